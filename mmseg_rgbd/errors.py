@@ -1,0 +1,18 @@
+"""The error for problems that the user can put right."""
+
+from collections.abc import Sequence
+
+
+class UserError(ValueError):
+    """Its message names the file or setting and the fix; commands print it with no traceback."""
+
+
+def first_few(items: Sequence[object], limit: int = 3) -> str:
+    """List the first items and count the rest, to keep a message short."""
+    listed = ", ".join(str(item) for item in items[:limit])
+    return listed if len(items) <= limit else f"{listed} and {len(items) - limit} more"
+
+
+def first_line(error: BaseException) -> str:
+    """Summarise a library's error for use inside one of our messages."""
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__

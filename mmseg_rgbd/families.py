@@ -1,0 +1,43 @@
+"""The two families of OpenMMLab distributions, which install the same import names.
+
+`setup.py` runs this file on its own, so at module level it imports the standard library only.
+"""
+
+import sys
+from collections.abc import Sequence
+
+# Upstream distribution -> the maintained fork's distribution that owns the same files.
+FORK_OF = {
+    "mmengine": "onedl-mmengine",
+    "mmengine-lite": "onedl-mmengine",
+    "mmcv": "onedl-mmcv",
+    "mmcv-lite": "onedl-mmcv",
+    "mmsegmentation": "onedl-mmsegmentation",
+    "mmpretrain": "onedl-mmpretrain",
+    "openmim": "onedl-mim",
+}
+
+
+def installed(names: Sequence[str], folders: Sequence[str]) -> list[str]:
+    """Return the distributions among `names` that are installed in `folders`."""
+    from importlib.metadata import distributions  # Slow to import, and `--help` has no use for it.
+
+    return [name for name in names if any(True for _ in distributions(name=name, path=[*folders]))]
+
+
+def require_one_family() -> None:
+    """Refuse an environment in which one family has overwritten the other's files."""
+    from .errors import UserError
+
+    clashes = [
+        name
+        for pair in FORK_OF.items()
+        if len(installed(pair, sys.path)) == len(pair)
+        for name in pair
+    ]
+    if clashes:
+        raise UserError(
+            "Both upstream OpenMMLab and its onedl fork are installed, and they overwrite each "
+            f"other's files. Run `pip uninstall {' '.join(clashes)}`, then install one family "
+            "again: reinstalling mmseg_rgbd brings the fork."
+        )

@@ -1,0 +1,81 @@
+"""Puts our classes in mmseg's registries, without importing torch before it is needed."""
+
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+from .families import require_one_family
+
+# Registered name -> the module that defines it.
+REGISTERED = {
+    "TimmPyramid": "models.backbones.timm_pyramid",
+    "ParallelEncoder": "models.encoders.parallel",
+    "CCM": "models.fusion.cross_modal_correction",
+    "DEF": "models.fusion.enhancement_fusion",
+    "ConcatFusion": "models.fusion.concat",
+    "FusionNeck": "models.necks.fusion_neck",
+    "SPGNetHead": "models.decode_heads.spgnet_head",
+    "ValidPixelCrossEntropy": "models.losses",
+    "RGBDDataPreProcessor": "models.preprocessor",
+    "RGBDDataset": "datasets.rgbd",
+    "NYUv2Dataset": "datasets.nyuv2",
+    "RoomsDataset": "datasets.rooms",
+    "MinMaxDepth": "datasets.encodings",
+    "MetricDepth": "datasets.encodings",
+    "BlankDepth": "datasets.encodings",
+    "LoadRGBD": "datasets.transforms.loading",
+    "LoadLabel": "datasets.transforms.loading",
+    "EncodeDepth": "datasets.transforms.encode",
+    "RandomScale": "datasets.transforms.scale",
+    "PackRGBDInputs": "datasets.transforms.pack",
+    "ConfusionMetric": "evaluation.metric",
+    "RGBDRunner": "engine.runner",
+    "SafeCheckpointHook": "engine.checkpoint_hook",
+    "FusionScalarsHook": "engine.scalars_hook",
+    "RGBDVisualizationHook": "engine.visualization_hook",
+    "WarmupPolyLR": "engine.scheduler",
+}
+_MODULES = list(dict.fromkeys(f"{__package__}.{module}" for module in REGISTERED.values()))
+
+
+def register_all_modules(init_default_scope: bool = True) -> None:
+    """Register mmseg's classes and ours, and by default make mmseg the current scope."""
+    require_one_family()
+    import_module("mmseg.utils").register_all_modules(init_default_scope)
+    for module in _MODULES:
+        import_module(module)
+
+
+def register_with_mmseg() -> None:
+    """Register now if MMEngine is loaded, and otherwise as soon as a registry is first used.
+
+    A config's `custom_imports` runs the package's `__init__` only if nothing imported the package
+    before, so an early, torch-free import has to leave something behind that registers later.
+    """
+    if "mmengine" in sys.modules:
+        register_all_modules(init_default_scope=False)
+    else:
+        sys.meta_path.insert(0, _RegistryFinder())
+
+
+class _RegistryLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        for name in module.__all__:
+            # A registry imports its locations at its first look-up.
+            registry = getattr(module, name)
+            registry._locations = [*registry._locations, *_MODULES]
+
+
+class _RegistryFinder:
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        if name == "mmengine":
+            require_one_family()
+        if name != "mmseg.registry":
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin:
+            spec.loader = _RegistryLoader(name, spec.origin)
+        return spec

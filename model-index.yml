@@ -1,0 +1,2 @@
+Import:
+  - configs/spgnet/metafile.yml
