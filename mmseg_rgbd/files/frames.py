@@ -1,0 +1,59 @@
+"""Finding frames by ID: a file's path inside its folder, without the extension."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import UserError, first_few
+
+_IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+
+
+class FrameFolder:
+    """The images in a folder and its subfolders, hidden ones aside."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not self.folder.is_dir():
+            raise UserError(f"{folder}: no such folder. Check the path.")
+        self._files: dict[str, list[Path]] = defaultdict(list)
+        for parent, subfolders, names in os.walk(self.folder, followlinks=True):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            prefix = Path(parent).relative_to(self.folder)
+            for name in names:
+                stem, suffix = os.path.splitext(name)
+                if suffix.lower() in _IMAGE_SUFFIXES and not name.startswith("."):
+                    self._files[(prefix / stem).as_posix()].append(Path(parent, name))
+        if not self._files:
+            raise UserError(f"{folder} holds no images. Check the path.")
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted(self._files)
+
+    def paths(self, ids: Sequence[str], *, fix: str) -> list[Path]:
+        """Return one file for each ID. `fix` ends the message if some are missing."""
+        if missing := [f"{self.folder / frame}.*" for frame in ids if frame not in self._files]:
+            raise UserError(f"Missing {first_few(missing)}. {fix}")
+        for frame in ids:
+            if len(self._files[frame]) > 1:
+                twins = " and ".join(map(str, sorted(self._files[frame])))
+                raise UserError(f"{twins} both claim to be frame {frame}. Remove all but one.")
+        return [self._files[frame][0] for frame in ids]
+
+
+def read_list(path: Path) -> list[str]:
+    """Read one name a line, such as a split's IDs or a data set's classes."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError as error:
+        raise UserError(f"{path}: no such file. Write it, with one name a line.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    names = [line.strip() for line in text.splitlines() if line.strip()]
+    if not names:
+        raise UserError(f"{path} is empty. Write one name a line.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise UserError(f"{path} lists {first_few(repeated)} more than once. Keep one line each.")
+    return names

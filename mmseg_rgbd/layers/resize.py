@@ -1,0 +1,13 @@
+"""Bilinear resizing of feature maps."""
+
+from collections.abc import Sequence
+
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def resize_to(maps: Tensor, size: Sequence[int], *, align_corners: bool = False) -> Tensor:
+    """Resize (B, C, h, w) to `size`: never by a factor, as backbones round odd sizes apart."""
+    if tuple(maps.shape[2:]) == tuple(size):
+        return maps
+    return F.interpolate(maps, size=tuple(size), mode="bilinear", align_corners=align_corners)

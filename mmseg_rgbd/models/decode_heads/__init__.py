@@ -1,0 +1,1 @@
+"""Modules that turn a pyramid into logits."""

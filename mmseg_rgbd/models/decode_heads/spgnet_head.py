@@ -1,0 +1,40 @@
+"""SPGNet's multi-scale decoder (doi 10.3390/jimaging12080394, section 3.4)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch.nn.functional as F
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ...layers.conv import ConvBNReLU
+from ...layers.resize import resize_to
+from ...structures import Pyramid
+
+
+@MODELS.register_module()
+class SPGNetHead(BaseDecodeHead):
+    """Equations 35 and 36: a pyramid in, logits at its finest scale out."""
+
+    def __init__(self, *, in_channels: Sequence[int], channels: int = 128, **options: Any) -> None:
+        paper = {
+            "in_index": list(range(len(in_channels))),
+            "dropout_ratio": 0,
+            "loss_decode": {"type": "ValidPixelCrossEntropy"},
+            "init_cfg": None,
+        }
+        super().__init__(
+            list(in_channels), channels, input_transform="multiple_select", **(paper | options)
+        )
+        self.reduce = ConvBNReLU(sum(in_channels), channels)
+        self.refine = ConvBNReLU(channels, channels, 3)
+
+    def forward(self, pyramid: Pyramid) -> Tensor:
+        levels = self._transform_inputs(pyramid)
+        # A 1x1 convolution commutes with upsampling, so each level is narrowed while it is small.
+        weights = self.reduce.conv.weight.split(self.in_channels, dim=1)
+        total, *coarser = map(F.conv2d, levels, weights)
+        for level in coarser:
+            total = total + resize_to(level, total.shape[2:], align_corners=self.align_corners)
+        return self.cls_seg(self.refine(self.reduce.relu(self.reduce.norm(total))))

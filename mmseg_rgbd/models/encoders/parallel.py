@@ -1,0 +1,47 @@
+"""Two backbones side by side, as in SPGNet (doi 10.3390/jimaging12080394, section 3.1)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ...layers.resize import resize_to
+from ...structures import PyramidPair, split_modalities
+from ..backbones.pretrained import init_backbone
+
+# Backbones that stride without padding have no pixel left of a smaller input.
+_MIN_SIDE = 32
+
+
+@MODELS.register_module()
+class ParallelEncoder(BaseModule):
+    """(B, 3+D, H, W) in, a PyramidPair out. Each side is any registered backbone.
+
+    `depth_in_channels` is what the depth backbone reads; one channel is repeated to fill it.
+    `pretrained` is where EncoderDecoder puts a stock config's weights, which are for colour.
+    """
+
+    def __init__(
+        self,
+        *,
+        rgb: Mapping[str, Any],
+        depth: Mapping[str, Any],
+        depth_in_channels: int = 3,
+        pretrained: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.rgb = MODELS.build({**rgb, "pretrained": pretrained} if pretrained else rgb)
+        self.depth = MODELS.build(depth)
+        self.depth_in_channels = depth_in_channels
+
+    def forward(self, inputs: Tensor) -> PyramidPair:
+        inputs = resize_to(inputs, [max(side, _MIN_SIDE) for side in inputs.shape[2:]])
+        rgb, depth = split_modalities(inputs, depth_channels=self.depth_in_channels)
+        return PyramidPair(tuple(self.rgb(rgb)), tuple(self.depth(depth)))
+
+    def init_weights(self) -> None:
+        init_backbone(self.rgb)
+        init_backbone(self.depth)
+        self._is_init = True

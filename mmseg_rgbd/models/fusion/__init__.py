@@ -1,0 +1,1 @@
+"""Blocks that correct or fuse the two modalities at one scale."""

@@ -1,0 +1,103 @@
+"""SPGNet's Cross-Modal Correction Module (doi 10.3390/jimaging12080394, section 3.2)."""
+
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...layers.attention import PooledCrossAttention
+from ...layers.conv import ConvBNReLU
+from ...layers.sobel import sobel_magnitude
+
+
+class StructurePrior(nn.Module):
+    """Equations 8 to 11: two (B, C, H, W) maps in, the prior P in [0, 1] out."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        hidden = max(channels // 2, 16)
+        self.align_rgb = nn.Conv2d(channels, channels, 1, bias=False)
+        self.align_depth = nn.Conv2d(channels, channels, 1, bias=False)
+        self.generator = nn.Sequential(
+            ConvBNReLU(4, hidden, 3),
+            ConvBNReLU(hidden, hidden, 3),
+            nn.Conv2d(hidden, channels, 1, bias=False),
+            nn.BatchNorm2d(channels),
+        )
+
+    def forward(self, rgb: Tensor, depth: Tensor) -> Tensor:
+        rgb_edges, depth_edges = sobel_magnitude(rgb), sobel_magnitude(depth)
+        consistency = 1 - (rgb_edges - depth_edges).abs() / (rgb_edges + depth_edges + 1e-6)
+        discrepancy = (self.align_rgb(rgb) - self.align_depth(depth)).abs().mean(1, keepdim=True)
+        cues = torch.cat([rgb_edges, depth_edges, consistency, discrepancy], 1)
+        return self.generator(cues.to(rgb.dtype, memory_format=torch.channels_last)).sigmoid()
+
+
+class Gate(nn.Module):
+    """Equation 15: how much of the source may pass, in [0, 1]."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        hidden = max(channels // 2, 32)
+        self.mix = ConvBNReLU(3 * channels, hidden, 3)
+        self.output = nn.Conv2d(hidden, channels, 1)
+
+    def forward(self, target: Tensor, source: Tensor) -> Tensor:
+        # A*t + B*s + C*(t - s) = (A + C)*t + (B - C)*s: a third less arithmetic, the same weights.
+        for_target, for_source, for_difference = self.mix.conv.weight.chunk(3, dim=1)
+        weight = torch.cat([for_target + for_difference, for_source - for_difference], 1)
+        mixed = F.conv2d(torch.cat([target, source], 1), weight, padding=1)
+        return self.output(self.mix.relu(self.mix.norm(mixed))).sigmoid()
+
+
+class Correction(nn.Module):
+    """Equations 13 to 19 and 26: what one modality adds to the other."""
+
+    def __init__(self, channels: int, *, num_heads: int, pool_ratio: int) -> None:
+        super().__init__()
+        self.project_target = ConvBNReLU(channels, channels)
+        self.project_source = ConvBNReLU(channels, channels)
+        self.gate = Gate(channels)
+        self.attention = PooledCrossAttention(
+            channels,
+            num_heads=num_heads,
+            head_dim=max(channels // (2 * num_heads), 16),
+            pool_ratio=pool_ratio,
+        )
+        self.alpha = nn.Parameter(torch.zeros(()))
+        self.gamma = nn.Parameter(torch.zeros(()))
+
+    def forward(self, target: Tensor, source: Tensor, prior: Tensor) -> Tensor:
+        target = self.project_target(target)
+        source = self.project_source(source) * (1 + self.alpha * prior)
+        return self.gamma * self.attention(target, source * self.gate(target, source))
+
+
+@MODELS.register_module()
+class CCM(nn.Module):
+    """A *correct* block: two (B, C, H, W) maps in, two out. It starts as the identity."""
+
+    def __init__(self, channels: int, *, num_heads: int = 1, pool_ratio: int = 1) -> None:
+        super().__init__()
+        self.prior = StructurePrior(channels)
+        self.norm_rgb = nn.BatchNorm2d(channels)
+        self.norm_depth = nn.BatchNorm2d(channels)
+        self.to_rgb = Correction(channels, num_heads=num_heads, pool_ratio=pool_ratio)
+        self.to_depth = Correction(channels, num_heads=num_heads, pool_ratio=pool_ratio)
+
+    def forward(self, rgb: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
+        prior = self.prior(rgb, depth)
+        normal_rgb, normal_depth = self.norm_rgb(rgb), self.norm_depth(depth)  # Equation 12.
+        return (
+            rgb + self.to_rgb(normal_rgb, normal_depth, prior),
+            depth + self.to_depth(normal_depth, normal_rgb, prior),
+        )
+
+    def logged_scalars(self) -> dict[str, float]:
+        """The values that FusionScalarsHook writes to the log."""
+        return {
+            "alpha_rgb": self.to_rgb.alpha.item(),
+            "alpha_depth": self.to_depth.alpha.item(),
+            "gamma_rgb": self.to_rgb.gamma.item(),
+            "gamma_depth": self.to_depth.gamma.item(),
+        }

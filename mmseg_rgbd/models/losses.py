@@ -1,0 +1,45 @@
+"""Segmentation losses."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+
+@MODELS.register_module()
+class ValidPixelCrossEntropy(nn.Module):
+    """Cross-entropy averaged over labelled pixels (SPGNet's equation 40), or 0 if there are none.
+
+    mmseg's own loss divides by all pixels by default, and fails on class weights otherwise.
+    """
+
+    class_weight: Tensor | None
+
+    def __init__(
+        self,
+        *,
+        class_weight: Sequence[float] | None = None,
+        loss_weight: float = 1.0,
+        loss_name: str = "loss_ce",
+    ) -> None:
+        super().__init__()
+        weights = None if class_weight is None else torch.tensor(class_weight, dtype=torch.float32)
+        self.register_buffer("class_weight", weights, persistent=False)
+        self.loss_weight = loss_weight
+        self.loss_name = loss_name
+
+    def forward(
+        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+    ) -> Tensor:
+        """Logits are (B, K, H, W); labels and a pixel sampler's `weight` are (B, H, W)."""
+        losses = F.cross_entropy(
+            logits.float(), labels, self.class_weight, ignore_index=ignore_index, reduction="none"
+        )
+        if weight is not None:
+            losses = losses * weight
+        valid = labels != ignore_index
+        shares = valid if self.class_weight is None else valid * self.class_weight[labels * valid]
+        total = shares.sum()
+        return self.loss_weight * losses.sum() / torch.where(total > 0, total, 1)

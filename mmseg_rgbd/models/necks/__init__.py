@@ -1,0 +1,1 @@
+"""Modules that turn a pair of pyramids into one."""

@@ -1,0 +1,70 @@
+"""Correction before fusion, at every scale (doi 10.3390/jimaging12080394, equations 2 to 4)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from torch import nn
+
+from ...errors import UserError
+from ...layers.conv import ConvBNReLU
+from ...layers.resize import resize_to
+from ...structures import Pyramid, PyramidPair
+from ..fusion.slots import build_blocks
+
+
+@MODELS.register_module()
+class FusionNeck(BaseModule):
+    """A PyramidPair in; one Pyramid out, at the colour maps' sizes.
+
+    Depth is always projected to `out_channels`, which default to `rgb_channels`; colour is
+    projected only where its width differs.
+    """
+
+    def __init__(
+        self,
+        *,
+        rgb_channels: Sequence[int],
+        depth_channels: Sequence[int],
+        fuse: Mapping[str, Any],
+        correct: Mapping[str, Any] | None = None,
+        out_channels: Sequence[int] | None = None,
+        init_cfg: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(init_cfg)
+        self.in_channels = (list(rgb_channels), list(depth_channels))
+        self.out_channels = list(out_channels or rgb_channels)
+        if not len(rgb_channels) == len(depth_channels) == len(self.out_channels):
+            raise UserError(
+                "FusionNeck's rgb_channels, depth_channels and out_channels differ in length. "
+                "Give each one value a scale."
+            )
+        self.project_rgb = nn.ModuleList(
+            nn.Identity() if given == wanted else ConvBNReLU(given, wanted)
+            for given, wanted in zip(rgb_channels, self.out_channels, strict=True)
+        )
+        self.project_depth = nn.ModuleList(map(ConvBNReLU, depth_channels, self.out_channels))
+        self.correct = build_blocks(correct, self.out_channels) if correct else None
+        self.fuse = build_blocks(fuse, self.out_channels)
+
+    def forward(self, pair: PyramidPair) -> Pyramid:
+        self._check_widths(pair)
+        fused = []
+        for scale, (rgb, depth) in enumerate(zip(*pair, strict=True)):
+            rgb = self.project_rgb[scale](rgb)
+            depth = resize_to(self.project_depth[scale](depth), rgb.shape[2:])
+            if self.correct is not None:
+                rgb, depth = self.correct[scale](rgb, depth)
+            fused.append(self.fuse[scale](rgb, depth))
+        return tuple(fused)
+
+    def _check_widths(self, pair: PyramidPair) -> None:
+        if not isinstance(pair, PyramidPair):
+            raise UserError("FusionNeck needs two pyramids. Use ParallelEncoder as the backbone.")
+        rgb, depth = ([int(level.shape[1]) for level in pyramid] for pyramid in pair)
+        if (rgb, depth) != self.in_channels:
+            raise UserError(
+                "The backbones' widths are not those that FusionNeck was given. In model.neck, "
+                f"set rgb_channels={rgb} and depth_channels={depth}."
+            )

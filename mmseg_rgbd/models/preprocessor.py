@@ -1,0 +1,76 @@
+"""Normalises and pads a batch of RGB-D samples on the model's device."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmseg.models import SegDataPreProcessor
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ..errors import UserError
+
+
+@MODELS.register_module()
+class RGBDDataPreProcessor(SegDataPreProcessor):
+    """(3+D, H, W) samples, BGR first, in; one (B, 3+D, H, W) tensor, RGB first, out.
+
+    `mean` and `std` are for colour on 0..255; `depth_mean` and `depth_std` are for encoded depth,
+    one value or one a channel. The padding options are mmseg's.
+    """
+
+    input_mean: Tensor
+    input_std: Tensor
+
+    def __init__(
+        self,
+        *,
+        mean: Sequence[float] = (123.675, 116.28, 103.53),
+        std: Sequence[float] = (58.395, 57.12, 57.375),
+        depth_mean: Sequence[float] = (0.48,),
+        depth_std: Sequence[float] = (0.28,),
+        bgr_to_rgb: bool = True,
+        **padding: Any,
+    ) -> None:
+        if padding.get("size") is None and padding.get("size_divisor") is None:
+            padding["size_divisor"] = 1
+        # The parent gets no statistics: it refuses four values, and swaps only three channels.
+        super().__init__(**padding)
+        if len(mean) != 3 or len(std) != 3 or len(depth_mean) != len(depth_std):
+            raise UserError(
+                "RGBDDataPreProcessor takes three colour values in mean and in std. Give depth's "
+                "in depth_mean and depth_std, as many in one as in the other."
+            )
+        self.colour_order = [2, 1, 0] if bgr_to_rgb else [0, 1, 2]
+        for name, values in ("input_mean", [*mean, *depth_mean]), ("input_std", [*std, *depth_std]):
+            self.register_buffer(name, torch.tensor(values).view(-1, 1, 1), persistent=False)
+
+    def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
+        data = self.cast_data(data)
+        inputs = [self._normalise(sample) for sample in data["inputs"]]
+        if training:
+            for sample, target in zip(inputs, data["data_samples"], strict=True):
+                if "gt_sem_seg" not in target or target.gt_sem_seg.shape != sample.shape[1:]:
+                    raise UserError(
+                        f"{target.get('img_path')} reached the model without a label of its size. "
+                        "In the training pipeline, put LoadLabel before any resize."
+                    )
+        elif len({sample.shape for sample in inputs}) > 1:
+            raise UserError(
+                "The frames of one batch differ in size. Set batch_size=1 in val_dataloader and "
+                "test_dataloader."
+            )
+        return super().forward({**data, "inputs": inputs}, training)
+
+    def _normalise(self, sample: Tensor) -> Tensor:
+        channels, known = len(sample), len(self.input_mean)
+        if channels < 4 or known not in (4, channels):
+            raise UserError(
+                f"RGBDDataPreProcessor has statistics for {known} channels, but the input has "
+                f"{channels}. End the pipeline with PackRGBDInputs, and give depth_mean and "
+                "depth_std one value, or one for each depth channel."
+            )
+        sample = sample[[*self.colour_order, *range(3, channels)]].float()
+        for part in slice(3), slice(3, None):
+            sample[part].sub_(self.input_mean[part]).div_(self.input_std[part])
+        return sample
