@@ -1,0 +1,42 @@
+"""NYU Depth V2 (Silberman, Hoiem, Kohli and Fergus, ECCV 2012) with 40 classes."""
+
+from pathlib import Path
+
+from mmseg.registry import DATASETS
+
+from ..errors import UserError
+from ..files.frames import read_list
+from .classes import NYUV2
+from .palette import distinct_colours
+from .rgbd import RGBDDataset
+
+# Every sixth unbroken run of official training numbers, first and last included: 129 frames. Whole
+# runs, because neighbouring numbers show the same room.
+VALIDATION_RUNS = (
+    (3, 8), (58, 58), (135, 136), (213, 219), (303, 309), (391, 394), (478, 507), (572, 578),
+    (639, 643), (682, 685), (729, 730), (824, 832), (920, 925), (978, 990), (1040, 1047),
+    (1105, 1105), (1168, 1169), (1221, 1225), (1296, 1296), (1350, 1352), (1415, 1420),
+)  # fmt: skip
+
+
+@DATASETS.register_module()
+class NYUv2Dataset(RGBDDataset):
+    """Beside the official `train` and `test`, the splits `fit` and `val` divide `train`."""
+
+    METAINFO = {"classes": NYUV2, "palette": distinct_colours(len(NYUV2))}
+
+    def frame_ids(self) -> list[str]:
+        if self.split not in ("fit", "val"):
+            return super().frame_ids()
+        path = Path(self.data_root, "train.txt")
+        ids = [frame for frame in read_list(path) if _is_held_out(frame) == (self.split == "val")]
+        if not ids:
+            raise UserError(
+                f"{path} lists no frame of the {self.split} split. List all 795 training frames, "
+                "by their official numbers."
+            )
+        return ids
+
+
+def _is_held_out(frame: str) -> bool:
+    return frame.isdecimal() and any(first <= int(frame) <= last for first, last in VALIDATION_RUNS)

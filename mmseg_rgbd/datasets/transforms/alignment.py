@@ -1,0 +1,112 @@
+"""Refuses a pipeline in which colour, depth and labels could part ways."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mmcv import transforms as mmcv
+from mmseg.datasets import transforms as mmseg
+
+from ...errors import UserError
+from .encode import EncodeDepth
+from .loading import LoadLabel, LoadRGBD
+from .pack import PackRGBDInputs
+from .scale import RandomScale
+
+_FIXED_RESIZES = {mmseg.Resize, mmseg.ResizeShortestEdge, mmseg.ResizeToMultiple}
+_AUGMENTS = {
+    RandomScale,
+    mmcv.RandomResize,
+    mmcv.RandomChoiceResize,
+    mmseg.RandomCrop,
+    mmseg.RandomFlip,
+}
+_MOVES = _FIXED_RESIZES | _AUGMENTS
+_STILL = {
+    mmseg.PhotoMetricDistortion,
+    mmseg.CLAHE,
+    mmseg.AdjustGamma,
+    mmseg.Rerange,
+    mmseg.RGB2Gray,
+    mmseg.RandomCutOut,
+    mmseg.GenerateEdge,
+    mmcv.RandomGrayscale,
+}
+_OURS = {LoadRGBD, EncodeDepth, LoadLabel, PackRGBDInputs}
+_FIXES = {
+    "Pad": "The data preprocessor pads: set its size, or test_cfg=dict(size_divisor=32).",
+    "CenterCrop": "Use RandomCrop or Resize.",
+    "Normalize": "The data preprocessor normalises: set its mean and std.",
+    "LoadAnnotations": "Use LoadLabel, which also checks sizes and ids.",
+    "LoadImageFromFile": "LoadRGBD reads the colour image too.",
+    "PackSegInputs": "Use PackRGBDInputs.",
+    "MultiScaleFlipAug": "Use TestTimeAug.",
+}
+_GENERAL_FIX = (
+    "Remove it. A transform of your own that moves every array named in results['seg_fields'] "
+    "with the image can say so with the class attribute keeps_depth_aligned = True."
+)
+
+
+def check_pipeline(transforms: Sequence[Any]) -> None:
+    """Check the built transforms of a pipeline, unless it leaves depth out altogether."""
+    steps = list(_flatten(transforms))
+    kinds = [type(step) for step in steps]
+    if not {LoadRGBD, EncodeDepth, PackRGBDInputs} & set(kinds):
+        return
+    for step in steps:
+        if not _is_safe(step):
+            name = type(step).__name__
+            raise UserError(
+                f"{name}, as it is set up, would not keep depth aligned with colour and labels. "
+                + _FIXES.get(name, _GENERAL_FIX)
+            )
+    if (
+        kinds[0] is not LoadRGBD
+        or kinds[-1] is not PackRGBDInputs
+        or EncodeDepth not in kinds
+        or any(kinds.count(kind) > 1 for kind in _OURS)
+        or _MOVES & set(kinds[: kinds.index(EncodeDepth)])
+    ):
+        raise UserError(
+            "An RGB-D pipeline starts with LoadRGBD, has EncodeDepth before any resize, crop or "
+            "flip, and ends with PackRGBDInputs. Give each of them once."
+        )
+    if LoadLabel in kinds:
+        _check_label_position(steps, any(type(step) is mmcv.TestTimeAug for step in transforms))
+
+
+def _check_label_position(steps: list[Any], is_tta: bool) -> None:
+    position = [type(step) for step in steps].index(LoadLabel)
+    moves = [step for step in steps if type(step) in _MOVES]
+    if is_tta:
+        # Each view's prediction is moved back onto the frame, so the label must stay where it is.
+        if any(step in moves for step in steps[position:]):
+            raise UserError("In a TestTimeAug pipeline, put LoadLabel after the resize and flip.")
+    elif any(type(step) in _AUGMENTS for step in steps[:position]):
+        raise UserError("Put LoadLabel before any random resize, crop or flip, to move with them.")
+
+
+def _is_safe(step: Any) -> bool:
+    kind = type(step)
+    if kind is mmseg.Resize:
+        return step.backend == "cv2"  # Pillow cannot resize floats.
+    if kind is mmseg.RandomFlip:
+        return step.swap_seg_labels is None  # It would swap equal depth values too.
+    if kind is mmseg.RandomCutOut:
+        return step.seg_fill_in is None  # It would write the label's fill into depth.
+    if kind in (mmcv.RandomResize, mmcv.RandomChoiceResize, mmseg.ResizeShortestEdge):
+        return _is_safe(step.resize)
+    return kind in _MOVES | _STILL | _OURS or getattr(step, "keeps_depth_aligned", False)
+
+
+def _flatten(transforms: Sequence[Any]) -> Iterator[Any]:
+    """Yield every transform that could run, in order, from inside mmcv's wrappers too."""
+    for step in transforms:
+        if type(step) is mmcv.TestTimeAug:
+            # The views share their transforms; zip gives the alternatives at each position.
+            for choices in zip(*(view.transforms for view in step.subroutines), strict=True):
+                yield from _flatten(list(dict.fromkeys(choices)))
+        elif type(step) in (mmcv.Compose, mmcv.RandomApply, mmcv.RandomChoice):
+            yield from _flatten(list(step))
+        else:
+            yield step

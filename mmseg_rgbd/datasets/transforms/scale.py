@@ -1,0 +1,28 @@
+"""Random scaling by listed factors, which mmcv's RandomChoiceResize cannot express."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from mmcv.transforms import BaseTransform
+from mmseg.datasets.transforms import Resize
+from mmseg.registry import TRANSFORMS
+
+from ...errors import UserError
+
+_MAX_FACTOR = 8
+
+
+@TRANSFORMS.register_module()
+class RandomScale(BaseTransform):
+    """Scales the frame by one of `factors`: colour bilinearly, depth and labels by nearest."""
+
+    def __init__(self, *, factors: Sequence[float]) -> None:
+        if not factors or not all(0 < factor <= _MAX_FACTOR for factor in factors):
+            raise UserError(
+                f"RandomScale got factors={factors}. Give ratios up to {_MAX_FACTOR}, not pixels."
+            )
+        self.resizes = [Resize(scale_factor=float(factor)) for factor in factors]
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        return self.resizes[np.random.randint(len(self.resizes))](results)

@@ -1,0 +1,147 @@
+"""The MMEngine metric around the confusion matrix."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.evaluator import BaseMetric
+from mmengine.logging import MessageHub, MMLogger
+from mmseg.registry import METRICS
+from torch import Tensor
+
+from ..errors import UserError, first_few
+from ..files.atomic import write_json
+from ..files.images import require_same_size, write_image
+from ..labels import IGNORED, LabelCoding
+from .scores import ABSENT_RULES, Scores, confusion_matrix
+
+
+@dataclass
+class _Frame:
+    """One a frame, so that MMEngine can drop the repeats that even out several processes."""
+
+    cells: np.ndarray  # Flat positions of the matrix's non-zero cells.
+    counts: np.ndarray
+    loss_sum: float | None
+    saved_as: str | None
+
+
+@METRICS.register_module()
+class ConfusionMetric(BaseMetric):
+    """mIoU, mF1, mPrecision, mRecall, OA, Kappa and the loss, for any mmseg config.
+
+    The matrix and per-class scores are saved beside the log. `output_dir` also receives each
+    prediction, in the data set's own ids. `keep_results` is what mmseg's `test.py --out` passes.
+    """
+
+    default_prefix = ""
+
+    def __init__(
+        self,
+        *,
+        absent_classes: str = "skip",
+        ignore_index: int = IGNORED,
+        output_dir: str | None = None,
+        keep_results: bool = True,
+        prefix: str | None = None,
+    ) -> None:
+        # "gpu" gathers through the process group, on a CPU too; "cpu" needs a shared folder.
+        super().__init__(collect_device="gpu", prefix=prefix)
+        if absent_classes not in ABSENT_RULES:
+            raise UserError(f"absent_classes is '{absent_classes}'. Use one of {ABSENT_RULES}.")
+        self.absent_classes = absent_classes
+        self.ignore_index = ignore_index
+        self.output_dir = output_dir
+        self.report: dict[str, Any] = {}
+
+    def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
+        self.results += [self._measure(sample) for sample in data_samples]
+
+    def compute_metrics(self, results: list[_Frame]) -> dict[str, float]:
+        saved = [frame.saved_as for frame in results if frame.saved_as]
+        if len(set(saved)) < len(saved):
+            raise UserError(
+                f"Frames with one file name overwrote each other in {self.output_dir}. Give them "
+                "distinct names, or use RGBDDataset, whose IDs keep their folders."
+            )
+        classes = self.dataset_meta["classes"]
+        matrix = np.zeros((len(classes), len(classes)), np.int64)
+        for frame in results:
+            matrix.flat[frame.cells] += frame.counts
+        scores = Scores(matrix, classes, self.absent_classes)
+        metrics = scores.summary()
+        losses = [frame.loss_sum for frame in results if frame.loss_sum is not None]
+        if len(losses) == len(results):
+            metrics["loss"] = math.fsum(losses) / int(matrix.sum())
+
+        self.report = {**scores.as_json(), **metrics, "frames": len(results)}
+        logger = MMLogger.get_current_instance()
+        logger.info(f"\n{scores.table()}")
+        if logger.log_file:
+            path = Path(logger.log_file).with_name(self._report_name())
+            write_json(path, self.report)
+            logger.info(f"Scores and confusion matrix: {path}")
+        return metrics
+
+    def _measure(self, sample: Mapping[str, Any]) -> _Frame:
+        name = sample.get("seg_map_path", "The label")
+        if "gt_sem_seg" not in sample:
+            raise UserError("The frames reach the metric unlabelled. Load labels in the pipeline.")
+        labels, prediction = sample["gt_sem_seg"]["data"][0], sample["pred_sem_seg"]["data"][0]
+        require_same_size(name, labels.shape, "its prediction", prediction.shape)
+        labels, prediction = labels.to(prediction.device).long(), prediction.long()
+
+        truth, predicted = labels.cpu().numpy(), prediction.cpu().numpy()
+        valid = truth != self.ignore_index
+        pairs = {name: truth[valid], "The prediction": predicted[valid]}
+        num_classes = len(self.dataset_meta["classes"])
+        for source, indices in pairs.items():
+            if (outside := indices[(indices < 0) | (indices >= num_classes)]).size:
+                raise UserError(
+                    f"{source} holds the class index {first_few(np.unique(outside).tolist())}, but "
+                    f"the data set has {num_classes} classes. Check them, num_classes and "
+                    "reduce_zero_label."
+                )
+        counts = confusion_matrix(pairs[name], pairs["The prediction"], num_classes).ravel()
+        cells = counts.nonzero()[0]
+        loss_sum = self._loss_sum(sample, labels, prediction)
+        return _Frame(cells, counts[cells], loss_sum, self._save(sample, predicted))
+
+    def _loss_sum(self, sample: Mapping[str, Any], labels: Tensor, chosen: Tensor) -> float | None:
+        """Cross-entropy summed over labelled pixels, if the prediction came from these logits."""
+        if "seg_logits" not in sample or len(sample["seg_logits"]["data"]) == 1:
+            return None
+        logits = sample["seg_logits"]["data"].float()  # (K, H, W)
+        top = logits.amax(0)
+        if not top.isfinite().all():
+            raise UserError(
+                f"The logits for {sample.get('img_path')} are not finite. Use an earlier "
+                "checkpoint, or full precision."
+            )
+        if not logits.gather(0, chosen[None])[0].equal(top):
+            return None  # After TTA, the logits are those of the last view alone.
+        valid = labels != self.ignore_index
+        log_total = (logits - top).exp_().sum(0).log_() + top
+        losses = log_total - logits.gather(0, (labels * valid)[None])[0]
+        return float(losses[valid].cpu().double().sum())
+
+    def _save(self, sample: Mapping[str, Any], predicted: np.ndarray) -> str | None:
+        if self.output_dir is None:
+            return None
+        frame = sample.get("frame_id") or Path(sample["img_path"]).stem
+        path = Path(self.output_dir, f"{frame}.png")
+        inputs = (sample.get(key) for key in ("img_path", "depth_path", "seg_map_path"))
+        if path.resolve() in {Path(file).resolve() for file in inputs if file}:
+            raise UserError(f"Saving the prediction would overwrite {path}. Give another --out.")
+        write_image(path, LabelCoding.of(self.dataset_meta).to_ids(predicted))
+        return frame
+
+    def _report_name(self) -> str:
+        progress = MessageHub.get_current_instance().runtime_info
+        prefix = f"{self.prefix}_" if self.prefix else ""
+        if progress.get("loop_stage") == "val" and "iter" in progress:
+            return f"{prefix}val_scores_iter_{progress['iter'] + 1}.json"
+        return f"{prefix}scores.json"

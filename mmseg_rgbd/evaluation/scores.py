@@ -1,0 +1,81 @@
+"""Every score, from one integer confusion matrix whose rows are truth and columns prediction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from prettytable import PrettyTable
+
+from ..errors import UserError
+
+SCORES_FORMAT = 1
+SCORE_NAMES = ("mIoU", "mF1", "mPrecision", "mRecall", "OA", "Kappa")
+ABSENT_RULES = ("skip", "zero")
+
+
+def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, num_classes: int) -> np.ndarray:
+    """Count pairs of class indices, which the caller has checked to lie in 0..K-1."""
+    cells = truth.astype(np.int64) * num_classes + predicted
+    return np.bincount(cells.ravel(), minlength=num_classes**2).reshape(num_classes, num_classes)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Percentages. A class in neither truth nor prediction is left out of the means, or, with
+    `absent_classes="zero"`, scores 0 (SPGNet's equations 41 and 42). Any other 0/0 is 0.
+    """
+
+    matrix: np.ndarray
+    classes: Sequence[str]
+    absent_classes: str = "skip"
+
+    def __post_init__(self) -> None:
+        if not self.matrix.any():
+            raise UserError("No pixel has a label, so nothing can be scored. Check the labels.")
+
+    def per_class(self) -> dict[str, np.ndarray]:
+        """One value a class for each score; NaN for a class that is skipped."""
+        hits, true, predicted = self.matrix.diagonal(), self.matrix.sum(1), self.matrix.sum(0)
+        ratios = {
+            "IoU": (hits, true + predicted - hits),
+            "F1": (2 * hits, true + predicted),
+            "Precision": (hits, predicted),
+            "Recall": (hits, true),
+        }
+        counted = (true + predicted > 0) | (self.absent_classes == "zero")
+        return {
+            name: np.where(counted, 100 * part / np.maximum(whole, 1), np.nan)
+            for name, (part, whole) in ratios.items()
+        }
+
+    def summary(self) -> dict[str, float]:
+        shares = self.matrix / self.matrix.sum()
+        agreement, chance = shares.trace(), shares.sum(0) @ shares.sum(1)
+        # With one class in both truth and prediction, nothing could beat chance.
+        kappa = (agreement - chance) / (1 - chance) if chance < 1 else 0
+        means = {f"m{name}": float(np.nanmean(v)) for name, v in self.per_class().items()}
+        return {**means, "OA": float(100 * agreement), "Kappa": float(100 * kappa)}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "format": SCORES_FORMAT,
+            **self.summary(),
+            "absent_classes": self.absent_classes,
+            "classes": list(self.classes),
+            "per_class": {
+                name: [None if np.isnan(value) else value for value in values.tolist()]
+                for name, values in self.per_class().items()
+            },
+            "confusion_matrix": self.matrix.tolist(),
+        }
+
+    def table(self) -> str:
+        per_class = self.per_class()
+        table = PrettyTable(["Class", *per_class, "Pixels"], align="r")
+        for index, (name, pixels) in enumerate(zip(self.classes, self.matrix.sum(1), strict=True)):
+            row = [values[index] for values in per_class.values()]
+            table.add_row([name, *("-" if np.isnan(v) else f"{v:.2f}" for v in row), f"{pixels:,}"])
+        summary = "  ".join(f"{name} {value:.3f}" for name, value in self.summary().items())
+        rule = "count as 0" if self.absent_classes == "zero" else "are skipped"
+        return f"{table}\nClasses in neither truth nor prediction {rule}.\n{summary}"
