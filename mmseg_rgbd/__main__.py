@@ -1,0 +1,6 @@
+"""`python -m mmseg_rgbd COMMAND`."""
+
+from .cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

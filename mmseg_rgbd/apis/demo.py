@@ -1,0 +1,88 @@
+"""The demo: what depth adds, shown on generated rooms."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from prettytable import PrettyTable
+from tqdm import tqdm
+
+from ..datasets.room_generator import SHAPE_ONLY_CLASSES, write_rooms
+from ..drawing import paint_depth, paint_labels, panel_row, with_legend
+from ..engine.runner import RGBDRunner
+from ..engine.work_dir import latest_checkpoint
+from ..evaluation.scores import SCORE_NAMES
+from ..files.frames import read_list
+from ..files.images import read_label, read_pair, write_image
+from .config import config_folder, load_config, prepare_run
+from .inferencer import RGBDInferencer
+
+_CONFIGS = {"RGB-D": "spgnet_rooms", "RGB only": "spgnet_rooms_rgb_only"}
+_SPLITS = {"train": 240, "test": 60}
+_PICTURED = 4
+
+
+class _ProgressBar(Hook):
+    def __init__(self, title: str) -> None:
+        self.title = title
+
+    def before_train(self, runner: Runner) -> None:
+        self.bar = tqdm(desc=self.title, total=runner.max_iters, initial=runner.iter, mininterval=1)
+
+    def after_train_iter(self, runner: Runner, **_: Any) -> None:
+        self.bar.update()
+
+    def after_train(self, runner: Runner) -> None:
+        self.bar.close()
+
+
+def run_demo(out: Path) -> dict[str, dict[str, Any]]:
+    """Train and test both models in `out`, or go on with that, and return their scores."""
+    rooms = out / "rooms"
+    if not (rooms / "test.txt").exists():
+        print(f"Generating {sum(_SPLITS.values())} rooms in {rooms}")
+        write_rooms(rooms, _SPLITS)
+
+    reports, models = {}, {}
+    for title, name in _CONFIGS.items():
+        path = config_folder() / "spgnet" / f"{name}.py"
+        cfg = load_config(path, {"log_level": "ERROR", "resume": True})
+        prepare_run(cfg, work_dir=out / name, data_root=rooms, seed=None, launcher="none")
+        runner = RGBDRunner.from_cfg(cfg)
+        runner.register_hook(_ProgressBar(f"Training {title}"))
+        runner.train()
+        runner.test()
+        reports[title] = runner.test_evaluator.metrics[0].report
+        models[title] = RGBDInferencer(config=cfg, checkpoint=str(latest_checkpoint(cfg.work_dir)))
+
+    write_image(out / "demo.png", _picture(rooms, models))
+    print(_table(reports))
+    print(
+        f"Plates, domes and bowls look alike: only depth tells them apart. See {out / 'demo.png'}"
+    )
+    return reports
+
+
+def _table(reports: dict[str, dict[str, Any]]) -> PrettyTable:
+    shapes = [f"{name} IoU" for name in SHAPE_ONLY_CLASSES]
+    table = PrettyTable(["Model", *SCORE_NAMES, *shapes], align="r", float_format=".1")
+    for title, report in reports.items():
+        iou = dict(zip(report["classes"], report["per_class"]["IoU"], strict=True))
+        table.add_row([title, *map(report.get, SCORE_NAMES), *map(iou.get, SHAPE_ONLY_CLASSES)])
+    return table
+
+
+def _picture(rooms: Path, models: dict[str, RGBDInferencer]) -> np.ndarray:
+    first = models["RGB-D"]
+    rows, truths = [], []
+    for frame in read_list(rooms / "test.txt")[:_PICTURED]:
+        rgb, depth, label = (rooms / kind / f"{frame}.png" for kind in ("rgb", "depth", "label"))
+        colour, metres = read_pair(rgb, depth)
+        truths.append(first.coding.to_indices(read_label(label), label))
+        maps = {"Truth": truths[-1]}
+        maps |= {title: model(colour, metres).indices for title, model in models.items()}
+        panels = {title: paint_labels(indices, first.palette) for title, indices in maps.items()}
+        rows.append(panel_row({"RGB": colour, "Depth": paint_depth(metres), **panels}, 144))
+    return with_legend(np.vstack(rows), truths, first.classes, first.palette)

@@ -1,0 +1,58 @@
+"""Scoring two folders of label images."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from ..errors import UserError, first_few
+from ..evaluation.scores import Scores, confusion_matrix
+from ..files.frames import FrameFolder, read_list
+from ..files.images import read_label, require_same_size
+from ..labels import IGNORED, LabelCoding
+
+
+def score_folders(
+    predictions: Path,
+    labels: Path,
+    classes: Sequence[str],
+    *,
+    frames: Sequence[str] | None = None,
+    absent_classes: str = "skip",
+) -> tuple[Scores, int]:
+    """Score `frames`, and count them. Both folders hold ids from 1, with 0 for void."""
+    predicted_folder, label_folder = FrameFolder(predictions), FrameFolder(labels)
+    frames = frames or _frames_to_score(predicted_folder, label_folder)
+    fix = "Add what is missing, or list the frames to score in a file, and give it as --split."
+    pairs = zip(
+        predicted_folder.paths(frames, fix=fix), label_folder.paths(frames, fix=fix), strict=True
+    )
+    coding = LabelCoding(len(classes))
+    matrix = np.zeros((len(classes), len(classes)), np.int64)
+    for prediction_path, label_path in tqdm(pairs, total=len(frames), unit="frame", delay=1):
+        ids, truth = read_label(prediction_path), read_label(label_path)
+        require_same_size(prediction_path, ids.shape, label_path, truth.shape)
+        truth = coding.to_indices(truth, label_path)
+        valid = truth != IGNORED
+        ids = ids[valid]
+        if (outside := ids[(ids < 1) | (ids > len(classes))]).size:
+            raise UserError(
+                f"{prediction_path} predicts {first_few(np.unique(outside).tolist())} for labelled "
+                f"pixels. Save predictions with the label files' ids, 1 to {len(classes)}."
+            )
+        matrix += confusion_matrix(truth[valid], ids - 1, len(classes))
+    return Scores(matrix, classes, absent_classes), len(frames)
+
+
+def _frames_to_score(predictions: FrameFolder, labels: FrameFolder) -> list[str]:
+    """All frames, unless the predictions are exactly a split listed beside the label folder.
+
+    Scoring whichever predictions exist would hide the frames that a failed run left out.
+    """
+    predicted = predictions.ids
+    for split in ("train", "val", "test"):
+        path = labels.folder.absolute().parent / f"{split}.txt"
+        if path.is_file() and path.stat().st_size and sorted(read_list(path)) == predicted:
+            return predicted
+    return sorted({*predicted, *labels.ids})

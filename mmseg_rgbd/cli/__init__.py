@@ -1,0 +1,1 @@
+"""Argument parsing. Nothing here imports torch before the arguments are read."""

@@ -1,0 +1,69 @@
+"""Arguments that several commands share."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+
+class _ConfigOptions(argparse.Action):
+    """MMEngine's KEY=VALUE parser, imported only when the flag is given."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        from mmengine.config import DictAction
+
+        if not all("=" in value for value in values):
+            parser.error("--cfg-options takes KEY=VALUE pairs, after the positional arguments")
+        DictAction(self.option_strings, self.dest)(parser, namespace, values, option_string)
+
+
+def positive_int(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("give 1 or more")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**32:
+        raise argparse.ArgumentTypeError("give 0 to 4294967295")
+    return int(text)
+
+
+def add_config_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action=_ConfigOptions,
+        metavar="KEY=VALUE",
+        help="override settings, such as train_dataloader.batch_size=4",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", help="a config file, or the name of one of ours")
+    parser.add_argument("--work-dir", metavar="DIR", help="default: work_dirs/CONFIG_NAME")
+    parser.add_argument("--data-root", metavar="DIR", help="the data set's folder")
+    parser.add_argument("--seed", type=seed, metavar="N")
+    add_config_options(parser)
+    parser.add_argument(
+        "--launcher",
+        choices=["none", "pytorch", "slurm", "mpi"],
+        help="how the processes were started; default: pytorch under torchrun, otherwise none",
+    )
+    parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
+
+
+def run_options(args: argparse.Namespace) -> dict[str, Any]:
+    launcher = args.launcher or ("pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none")
+    if launcher != "none":
+        os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
+    return {
+        "work_dir": args.work_dir,
+        "data_root": args.data_root,
+        "seed": args.seed,
+        "launcher": launcher,
+    }

@@ -1,0 +1,37 @@
+"""Segment a pair of files, or two folders of them."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from .options import add_config_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rgb", type=Path, help="a colour image, or a folder of them")
+    parser.add_argument("depth", type=Path, help="its depth image, or a folder with the same names")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--config", required=True, help="a config file, or the name of one of ours")
+    parser.add_argument("--checkpoint", required=True)
+    parser.add_argument(
+        "--depth-scale",
+        type=float,
+        metavar="UNITS_PER_METRE",
+        help="default: 1000 for integer files, 1 for float ones",
+    )
+    parser.add_argument("--device", help="default: a GPU if there is one")
+    add_config_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis.predict import plan_jobs, run_jobs
+
+    jobs = plan_jobs(args.rgb, args.depth, args.out)  # A wrong path fails before torch loads.
+
+    from ..apis.config import load_config
+    from ..apis.inferencer import RGBDInferencer
+
+    config = load_config(args.config, args.cfg_options)
+    inferencer = RGBDInferencer(config=config, checkpoint=args.checkpoint, device=args.device)
+    run_jobs(jobs, partial(inferencer, depth_scale=args.depth_scale))
+    print(f"Wrote {args.out / 'labels'} and {args.out / 'overlays'}")

@@ -1,0 +1,27 @@
+"""Train a config."""
+
+import argparse
+
+from .options import add_run_arguments, positive_int, run_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--epochs", type=positive_int, metavar="N", help="rescales the schedule")
+    parser.add_argument("--no-pretrained", action="store_true", help="start from random weights")
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
+    parser.add_argument("--amp", action="store_true", help="mixed precision, on a GPU")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis.config import load_config
+    from ..apis.train import train
+
+    train(
+        load_config(args.config, args.cfg_options),
+        epochs=args.epochs,
+        pretrained=not args.no_pretrained,
+        resume=args.resume,
+        amp=args.amp,
+        **run_options(args),
+    )

@@ -1,0 +1,137 @@
+"""What a checkpoint records about its run, and whether a config can use it."""
+
+import inspect
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from mmengine.logging import print_log
+from mmseg.registry import MODELS
+from torch import nn
+
+from ..errors import UserError, first_few
+from ..files.checkpoints import plain_data
+
+RECORD_KEY = "mmseg_rgbd"
+CHECKPOINT_FORMAT = 1
+
+_NORMALISATION = ("mean", "std", "depth_mean", "depth_std", "bgr_to_rgb")
+_LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
+
+
+def nested_dicts(value: Any) -> Iterator[Any]:
+    """Yield every dictionary in a piece of config, outermost first."""
+    if isinstance(value, Mapping):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from nested_dicts(item)
+
+
+def input_settings(cfg: Any) -> dict[str, Any]:
+    """The settings that give the input its meaning, and that weights alone do not reveal."""
+    encodings = [
+        _with_defaults(step["encoding"])
+        for step in nested_dicts([cfg.get(loader) for loader in _LOADERS])
+        if _class_name(step) == "EncodeDepth"
+    ]
+    if different := [other for other in encodings if other != encodings[0]]:
+        raise UserError(
+            f"The config's pipelines encode depth in two ways, {encodings[0]} and {different[0]}. "
+            "Use one encoding for training, validation and testing."
+        )
+    model = cfg.get("model", {})
+    preprocessor = model.get("module", model).get("data_preprocessor")  # TTA wraps the model.
+    options = _with_defaults(preprocessor or cfg.get("data_preprocessor") or {})
+    return {
+        "depth_encoding": encodings[0] if encodings else None,
+        "normalisation": {key: options[key] for key in _NORMALISATION if key in options},
+    }
+
+
+def schedule_settings(cfg: Any, max_iters: int) -> dict[str, Any]:
+    """The settings that a resumed run would silently take from its checkpoint."""
+    optimizer = cfg.get("optim_wrapper", {}).get("optimizer")
+    settings = {"optimizer": optimizer, "param_scheduler": cfg.get("param_scheduler")}
+    return plain_data({"iterations": max_iters, **settings})
+
+
+def record_of(checkpoint: Mapping[str, Any], source: object) -> Mapping[str, Any]:
+    """Our part of a checkpoint's `meta`, which is empty if another runner wrote it."""
+    record = checkpoint["meta"].get(RECORD_KEY, {})
+    if record.get("format", 0) > CHECKPOINT_FORMAT:
+        raise UserError(f"{source} was written by a newer mmseg_rgbd. Upgrade this one.")
+    return record
+
+
+def require_same(
+    saved: Mapping[str, Any], now: Mapping[str, Any], source: object, fix: str
+) -> None:
+    for key, value in saved.items():
+        if value != now[key]:
+            name = key.replace("_", " ")
+            raise UserError(f"{source} has {name} {value}, but the config has {now[key]}. {fix}")
+
+
+def saved_classes(checkpoint: Mapping[str, Any]) -> list[str]:
+    return list(checkpoint["meta"].get("dataset_meta", {}).get("classes", []))
+
+
+def load_weights(
+    model: nn.Module,
+    checkpoint: Mapping[str, Any],
+    source: object,
+    cfg: Any,
+    classes: Sequence[str],
+) -> None:
+    """Load a checkpoint that matches the config in classes, input settings and every tensor."""
+    fix = "Use the config that it was trained with: config.py in its work folder."
+    saved = saved_classes(checkpoint)
+    if saved and saved != list(classes):
+        changed = [pair for pair in zip(saved, classes, strict=False) if pair[0] != pair[1]]
+        example = " ('{}' in place of '{}')".format(*changed[0]) if changed else ""
+        raise UserError(
+            f"{source} was trained on other classes{example}: it has {len(saved)}, and the config "
+            f"has {len(classes)}. {fix}"
+        )
+    settings = input_settings(cfg)
+    if record := record_of(checkpoint, source):
+        require_same(record["inputs"], settings, source, fix)
+    elif settings["depth_encoding"]:
+        message = f"{source} does not record its depth encoding, as RGBDRunner did not write it."
+        print_log(message, logger="current", level=logging.WARNING)
+
+    weights, wanted = checkpoint["state_dict"], model.state_dict()
+    problems = {
+        "lacks": [key for key in wanted if key not in weights],
+        "has no use here for": [key for key in weights if key not in wanted],
+        "has other shapes for": [
+            key for key in wanted if key in weights and weights[key].shape != wanted[key].shape
+        ],
+    }
+    if found := [f"{problem} {first_few(keys, 2)}" for problem, keys in problems.items() if keys]:
+        raise UserError(f"{source} does not fit the config's model: it {'; '.join(found)}. {fix}")
+    model.load_state_dict(weights)
+
+
+def with_new_classifier(checkpoint: Mapping[str, Any], model: nn.Module) -> dict[str, Any]:
+    """Ready a checkpoint for fine-tuning on other classes, with the model's untrained logits."""
+    fresh = {key: value for key, value in model.state_dict().items() if ".conv_seg." in key}
+    meta = {key: value for key, value in checkpoint["meta"].items() if key != "dataset_meta"}
+    return {**checkpoint, "meta": meta, "state_dict": {**checkpoint["state_dict"], **fresh}}
+
+
+def _class_name(block: Mapping[str, Any]) -> str:
+    kind = block.get("type", "")
+    return getattr(kind, "__name__", str(kind)).rpartition(".")[2]
+
+
+def _with_defaults(block: Mapping[str, Any]) -> dict[str, Any]:
+    """Spell a registered class's options out, so that stating a default changes nothing."""
+    name = _class_name(block)
+    kind = MODELS.get(name) if name else None
+    parameters = inspect.signature(kind).parameters.values() if kind else []
+    defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+    given = {key: value for key, value in block.items() if key != "_scope_"}
+    return plain_data({**defaults, **given, "type": name})

@@ -1,0 +1,176 @@
+"""MMEngine's Runner, made safe to kill, resume and point at a stranger's checkpoint."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from mmengine.dist import is_main_process, master_only
+from mmengine.model import BaseTTAModel, is_model_wrapper
+from mmengine.runner import Runner
+from mmseg.registry import RUNNERS
+from torch import nn
+
+from ..errors import UserError
+from ..files.atomic import replacing
+from ..files.checkpoints import plain_data, read_checkpoint
+from . import compatibility
+from .checkpoint_hook import SafeCheckpointHook
+from .guard_hook import FiniteGuardHook
+from .processes import ShareBuffersHook, distribute, join_cpu_group
+from .seeding import StepSeedHook, seeded_dataloader
+from .work_dir import latest_checkpoint, require_unused, sole_run_in
+
+
+@RUNNERS.register_module()
+class RGBDRunner(Runner):
+    """Our commands always use it; under mmseg's `train.py`, set `runner_type="RGBDRunner"`."""
+
+    _load_from: str | None
+    _resume: bool
+    _train_dataloader: Any
+
+    @property
+    def segmentor(self) -> Any:
+        model = self.model.module if is_model_wrapper(self.model) else self.model
+        return model.module if isinstance(model, BaseTTAModel) else model
+
+    def train(self) -> nn.Module:
+        with sole_run_in(self.work_dir) if is_main_process() else nullcontext():
+            self._refuse_choosing_on_test()
+            compatibility.input_settings(self.cfg)
+            self._choose_start()
+            if isinstance(self._train_dataloader, dict):
+                self._train_dataloader = seeded_dataloader(self._train_dataloader)
+            self._check_classes(self.train_dataloader.dataset)
+            if not len(self.train_dataloader):
+                raise UserError("The training split is smaller than one batch. Lower batch_size.")
+            return super().train()
+
+    def test(self) -> dict[str, float]:
+        self._resume = False
+        self._check_classes(self.test_dataloader.dataset)
+        return super().test()
+
+    def setup_env(self, env_cfg: dict[str, Any]) -> None:
+        join_cpu_group(self.launcher)
+        super().setup_env(env_cfg)
+
+    def wrap_model(self, model_wrapper_cfg: dict[str, Any] | None, model: nn.Module) -> nn.Module:
+        if not self.distributed or model_wrapper_cfg is not None:
+            return super().wrap_model(model_wrapper_cfg, model)
+        return distribute(
+            model,
+            sync_bn=bool(self.cfg.get("sync_bn")),
+            find_unused_parameters=self.cfg.get("find_unused_parameters", False),
+        )
+
+    def register_default_hooks(self, hooks: dict[str, Any] | None = None) -> None:
+        hooks = dict(hooks or {})
+        saving = hooks.get("checkpoint", {"type": "CheckpointHook", "interval": 1})
+        if isinstance(saving, dict) and saving["type"] == "CheckpointHook":
+            hooks["checkpoint"] = {**saving, "type": SafeCheckpointHook}
+        super().register_default_hooks(hooks)
+        for hook in StepSeedHook(), FiniteGuardHook(), ShareBuffersHook():
+            self.register_hook(hook)
+
+    def dump_config(self) -> None:
+        """Wait for `load_or_resume`: until then, the work folder may be another run's."""
+
+    def load_or_resume(self) -> None:
+        super().load_or_resume()
+        if self._is_training and is_main_process():
+            # Not under the config's own name, which would make mim's search for it ambiguous.
+            with replacing(Path(self.work_dir, "config.py")) as partial:
+                partial.write_text(self.cfg.pretty_text, encoding="utf-8")
+
+    def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
+        checkpoint = read_checkpoint(filename)
+        loader = self.train_dataloader if self._is_training else self.test_dataloader
+        classes = list(loader.dataset.metainfo["classes"])
+        if self._resume:
+            self._check_resumable(checkpoint, filename)
+        elif self._is_training and compatibility.saved_classes(checkpoint) not in ([], classes):
+            self.logger.info(f"{filename} has other classes, so the classifier starts afresh.")
+            checkpoint = compatibility.with_new_classifier(checkpoint, self.segmentor)
+        self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
+        compatibility.load_weights(self.segmentor, checkpoint, filename, self.cfg, classes)
+        self._has_loaded = True
+        self.logger.info(f"Loaded {filename}")
+        # MMEngine's resume() would execute this entry, which only MMEngine's forerunner wrote.
+        checkpoint["meta"].pop("config", None)
+        return checkpoint
+
+    @master_only
+    def save_checkpoint(self, out_dir: str, filename: str, *args: Any, **options: Any) -> None:
+        record = {
+            "format": compatibility.CHECKPOINT_FORMAT,
+            "inputs": compatibility.input_settings(self.cfg),
+            "schedule": compatibility.schedule_settings(self.cfg, self.max_iters),
+        }
+        options["meta"] = {**(options.get("meta") or {}), compatibility.RECORD_KEY: record}
+        with replacing(Path(out_dir, filename)) as partial:
+            super().save_checkpoint(str(partial.parent), partial.name, *args, **options)
+
+    def call_hook(self, fn_name: str, **arguments: Any) -> None:
+        super().call_hook(fn_name, **arguments)
+        if fn_name == "before_save_checkpoint":
+            # Plain data alone, so that torch.load(weights_only=True) opens the file anywhere.
+            checkpoint = arguments["checkpoint"]
+            hub = checkpoint["message_hub"]
+            hub.update(log_scalars={}, resumed_keys=dict.fromkeys(hub["runtime_info"], True))
+            checkpoint.update(meta=plain_data(checkpoint["meta"]), message_hub=plain_data(hub))
+
+    @property
+    def _is_training(self) -> bool:
+        return not isinstance(self._train_loop, dict | None)
+
+    def _choose_start(self) -> None:
+        """Settle which checkpoint the run starts from, and take its seed before data is drawn."""
+        if not self._resume:
+            require_unused(self.work_dir)
+            return
+        latest = latest_checkpoint(self.work_dir)
+        source = str(latest) if latest else self._load_from
+        meta = read_checkpoint(source)["meta"] if source else {}
+        # A finished run in load_from is what a fine-tuning config starts from, not a run to resume.
+        length = meta.get(compatibility.RECORD_KEY, {}).get("schedule", {}).get("iterations", 0)
+        if latest or meta.get("iter", 0) < length:
+            self._load_from = source
+            self._randomness_cfg.update(seed=meta.get("seed", self.seed))
+            self.set_randomness(**self._randomness_cfg)
+        else:
+            require_unused(self.work_dir)
+            self.logger.info(f"{self.work_dir} holds no checkpoint yet: starting at the beginning.")
+            self._resume = False
+
+    def _init_model_weights(self) -> None:
+        # A checkpoint replaces every weight, so pretrained ones need not be fetched.
+        if self._load_from is None:
+            super()._init_model_weights()
+
+    def _check_resumable(self, checkpoint: dict[str, Any], filename: str) -> None:
+        fix = "Resume with the options that the run began with, or fine-tune it through load_from."
+        if "optimizer" not in checkpoint or "message_hub" not in checkpoint:
+            raise UserError(f"{filename} holds no optimiser state. Fine-tune it through load_from.")
+        saved = compatibility.record_of(checkpoint, filename).get("schedule", {})
+        now = compatibility.schedule_settings(self.cfg, self.max_iters)
+        compatibility.require_same(saved, now, filename, fix)
+
+    def _check_classes(self, dataset: Any) -> None:
+        count = len(dataset.metainfo["classes"])
+        for name, head in self.segmentor.named_modules():
+            if hasattr(head, "conv_seg") and head.num_classes != count:
+                raise UserError(
+                    f"model.{name} has {head.num_classes} classes, but the data set has {count}. "
+                    f"Set model.{name}.num_classes={count}."
+                )
+
+    def _refuse_choosing_on_test(self) -> None:
+        datasets = compatibility.nested_dicts(self.cfg.get("val_dataloader"))
+        if any(dataset.get("split") == "test" for dataset in datasets) and any(
+            getattr(hook, "save_best", None) or hasattr(hook, "monitor") for hook in self.hooks
+        ):
+            raise UserError(
+                "save_best or early stopping would choose a checkpoint on the test split. Validate "
+                "on another: for NYUv2, train on split='fit' and validate on split='val'."
+            )

@@ -1,0 +1,75 @@
+"""Draws colour, depth, truth and prediction during validation and testing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import mmcv
+import numpy as np
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+from mmseg.structures import SegDataSample
+
+from ..drawing import paint_depth, paint_labels, panel_row, with_legend
+from ..files.images import read_colour, read_depth, write_image
+
+_PANEL_HEIGHT = 360
+
+
+@HOOKS.register_module()
+class RGBDVisualizationHook(Hook):
+    """Draws the first batch and each `interval`-th after it, to the visualiser's back ends or,
+    if it is given, to `out_dir/ID.jpg`.
+    """
+
+    def __init__(
+        self,
+        *,
+        draw: bool = True,
+        interval: int = 50,
+        out_dir: str | None = None,
+        show: bool = False,
+        wait_time: float = 2.0,
+    ) -> None:
+        self.draw = draw
+        self.interval = interval
+        self.out_dir = out_dir
+        self.show = show
+        self.wait_time = wait_time
+
+    def _after_iter(
+        self,
+        runner: Runner,
+        batch_idx: int,
+        data_batch: Any = None,
+        outputs: Sequence[SegDataSample] = (),
+        mode: str = "train",
+    ) -> None:
+        if mode == "train" or not self.draw or batch_idx % self.interval:
+            return
+        loader = runner.val_dataloader if mode == "val" else runner.test_dataloader
+        for sample in outputs:
+            picture = _draw(sample, loader.dataset.metainfo)
+            frame = sample.get("frame_id") or Path(sample.img_path).stem
+            if self.out_dir:
+                write_image(Path(self.out_dir, f"{frame}.jpg"), picture)
+            else:
+                name = f"{mode}_{frame.replace('/', '_')}"
+                runner.visualizer.add_image(name, picture, runner.iter if mode == "val" else 0)
+            if self.show:
+                mmcv.imshow(picture[..., ::-1], "mmseg_rgbd", round(1000 * self.wait_time))
+
+
+def _draw(sample: SegDataSample, metainfo: dict[str, Any]) -> np.ndarray:
+    panels = {"RGB": read_colour(sample.img_path)}
+    if "depth_path" in sample:
+        panels["Depth"] = paint_depth(read_depth(sample.depth_path))
+    maps = {
+        title: sample.get(key).data[0].long().cpu().numpy()
+        for title, key in (("Truth", "gt_sem_seg"), ("Prediction", "pred_sem_seg"))
+        if key in sample
+    }
+    panels |= {title: paint_labels(labels, metainfo["palette"]) for title, labels in maps.items()}
+    row = panel_row(panels, _PANEL_HEIGHT)
+    return with_legend(row, list(maps.values()), metainfo["classes"], metainfo["palette"])

@@ -1,0 +1,41 @@
+"""A run's folder."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import UserError
+
+# A killed run's loader workers hold its lock until they notice, within five seconds.
+_LOCK_WAIT_SECONDS = 10
+
+
+def latest_checkpoint(work_dir: str | Path) -> Path | None:
+    """Find the furthest checkpoint by name: MMEngine's pointer file can be stale or cut off."""
+    numbered = [
+        (int(match[1]), path)
+        for path in Path(work_dir).glob("*.pth")
+        if (match := re.search(r"(\d+)$", path.stem)) and not path.name.startswith("best_")
+    ]
+    return max(numbered)[1] if numbered else None
+
+
+def require_unused(work_dir: str | Path) -> None:
+    if saved := sorted(Path(work_dir).glob("*.pth")):
+        raise UserError(
+            f"{work_dir} holds an earlier run ({saved[-1].name}). Add --resume to go on with it, "
+            "or give another --work-dir."
+        )
+
+
+@contextmanager
+def sole_run_in(work_dir: str | Path) -> Iterator[None]:
+    try:
+        lock = FileLock(Path(work_dir, ".lock")).acquire(timeout=_LOCK_WAIT_SECONDS)
+    except Timeout as error:
+        raise UserError(f"Another run is using {work_dir}. Give another --work-dir.") from error
+    with lock:
+        yield
