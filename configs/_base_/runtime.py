@@ -12,5 +12,5 @@ default_hooks = dict(
     fusion_scalars=dict(type="FusionScalarsHook"),
     visualization=dict(type="RGBDVisualizationHook", interval=50),
 )
-visualizer = dict(type="Visualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")])
+visualizer = dict(type="Visualizer", vis_backends=[dict(type="LocalVisBackend")])
 tta_model = dict(type="SegTTAModel")

@@ -37,7 +37,7 @@ def load_config(source: str | Path | Config, options: Mapping[str, Any] | None =
         else:
             with patch.object(Config, "_get_cfg_path", staticmethod(_base_path)):
                 cfg = Config.fromfile(_find(Path(source)))
-        cfg.merge_from_dict(dict(options or {}))
+        cfg.merge_from_dict(deepcopy(dict(options or {})))  # Merging consumes `_delete_`.
     except UserError:
         raise
     except Exception as error:  # A config is a program, and can fail like one.

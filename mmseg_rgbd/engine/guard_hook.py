@@ -18,19 +18,19 @@ class FiniteGuardHook(Hook):
         self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
     ) -> None:
         if not math.isfinite(loss := outputs["loss"].item()):
-            raise _stop(runner, f"The loss is {loss}")
+            raise _stop(runner, f"The loss is {loss}", runner.iter + 1)
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         # The last step's loss is finite even if its update was not.
         for name, tensor in checkpoint["state_dict"].items():
             if not torch.isfinite(tensor).all():
-                raise _stop(runner, f"{name} is not finite")
+                raise _stop(runner, f"{name} is not finite", checkpoint["meta"]["iter"])
 
 
-def _stop(runner: Runner, problem: str) -> UserError:
+def _stop(runner: Runner, problem: str, iteration: int) -> UserError:
     last = latest_checkpoint(runner.work_dir)
     kept = f"The last good checkpoint is {last}." if last else "No checkpoint was saved."
     return UserError(
-        f"{problem} at iteration {runner.iter + 1}, so training stopped. {kept} Try a lower "
+        f"{problem} at iteration {iteration}, so training stopped. {kept} Try a lower "
         "learning rate, or full precision."
     )

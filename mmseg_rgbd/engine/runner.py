@@ -1,6 +1,7 @@
 """MMEngine's Runner, made safe to kill, resume and point at a stranger's checkpoint."""
 
 from contextlib import nullcontext
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from .processes import ShareBuffersHook, distribute, join_cpu_group
 from .seeding import StepSeedHook, seeded_dataloader
 from .work_dir import latest_checkpoint, require_unused, sole_run_in
 
+_RUNS = count(1)
+
 
 @RUNNERS.register_module()
 class RGBDRunner(Runner):
@@ -28,6 +31,14 @@ class RGBDRunner(Runner):
     _load_from: str | None
     _resume: bool
     _train_dataloader: Any
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        # MMEngine finds a log, message hub or visualiser by name, so with a name used before in
+        # this process, a run would write into the other's folder.
+        options["experiment_name"] = f"{options.get('experiment_name') or 'run'}_{next(_RUNS)}"
+        if isinstance(visualizer := options.get("visualizer"), dict):
+            options["visualizer"] = {**visualizer, "name": options["experiment_name"]}
+        super().__init__(*args, **options)
 
     @property
     def segmentor(self) -> Any:
@@ -157,12 +168,12 @@ class RGBDRunner(Runner):
         compatibility.require_same(saved, now, filename, fix)
 
     def _check_classes(self, dataset: Any) -> None:
-        count = len(dataset.metainfo["classes"])
+        wanted = len(dataset.metainfo["classes"])
         for name, head in self.segmentor.named_modules():
-            if hasattr(head, "conv_seg") and head.num_classes != count:
+            if hasattr(head, "conv_seg") and head.num_classes != wanted:
                 raise UserError(
-                    f"model.{name} has {head.num_classes} classes, but the data set has {count}. "
-                    f"Set model.{name}.num_classes={count}."
+                    f"model.{name} has {head.num_classes} classes, but the data set has {wanted}. "
+                    f"Set model.{name}.num_classes={wanted}."
                 )
 
     def _refuse_choosing_on_test(self) -> None:
