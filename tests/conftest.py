@@ -1,0 +1,63 @@
+import os
+import shutil
+
+import pytest
+import torch
+from mmengine.registry import DefaultScope
+
+import mmseg_rgbd
+from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.datasets.room_generator import write_rooms
+
+# Bit-identical results need one thread count, here and in the processes that tests start.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
+
+TINY = """
+_base_ = "mmseg_rgbd::spgnet/spgnet_rooms.py"
+model = dict(decode_head=dict(dropout_ratio=0.1))
+train_dataloader = dict(batch_size=2, dataset=dict(data_root={root!r}))
+val_dataloader = dict(dataset=dict(data_root={root!r}))
+test_dataloader = dict(dataset=dict(data_root={root!r}))
+train_cfg = dict(max_epochs=3, val_interval=3)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _isolated(request, tmp_path, monkeypatch):
+    """Each test starts in an empty folder, in mmseg's scope, seeded, and without the model hub."""
+    monkeypatch.chdir(tmp_path)
+    if not request.node.get_closest_marker("real_data"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    mmseg_rgbd.register_all_modules(init_default_scope=False)
+    DefaultScope.get_instance(request.node.nodeid, scope_name="mmseg")
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def rooms(tmp_path_factory):
+    """Six training and five test frames, which no test may change."""
+    root = tmp_path_factory.mktemp("data") / "rooms"
+    write_rooms(root, {"train": 6, "test": 5})
+    return root
+
+
+@pytest.fixture
+def own_rooms(rooms, tmp_path):
+    return shutil.copytree(rooms, tmp_path / "own rooms")
+
+
+@pytest.fixture(scope="session")
+def tiny(rooms, tmp_path_factory):
+    """A user's config, outside the checkout, that trains for three epochs of three steps."""
+    path = tmp_path_factory.mktemp("configs") / "tiny.py"
+    path.write_text(TINY.format(root=str(rooms)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tiny, tmp_path_factory):
+    """The last checkpoint of an unbroken run of `tiny`."""
+    return train(tiny, work_dir=tmp_path_factory.mktemp("run"))

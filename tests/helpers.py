@@ -1,0 +1,53 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import nn
+
+REPOSITORY = Path(__file__).parent.parent
+
+
+def python(*arguments, expect=0):
+    """Run a new interpreter, and return what it printed."""
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=900
+    )
+    assert done.returncode == expect, f"{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+    return done.stdout + done.stderr
+
+
+def pixels(path):
+    return np.array(Image.open(path))
+
+
+def save(path, array, **options):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(array).save(path, **options)
+
+
+def cut_off(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def weights(checkpoint):
+    return torch.load(checkpoint, weights_only=True)["state_dict"]
+
+
+def assert_identical(first, second):
+    torch.testing.assert_close(dict(first), dict(second), rtol=0, atol=0)
+
+
+def randomised(module):
+    """Give alpha, gamma and batch norm values that matter: a fresh CCM is the identity."""
+    with torch.no_grad():
+        for part in module.modules():
+            if isinstance(part, nn.BatchNorm2d):
+                part.weight.uniform_(0.5, 1.5), part.running_var.uniform_(0.5, 1.5)
+                part.bias.normal_(0, 0.3), part.running_mean.normal_(0, 0.3)
+        for parameter in module.parameters():
+            if parameter.ndim == 0:
+                parameter.uniform_(0.5, 1.5)
+    return module

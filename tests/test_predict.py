@@ -1,0 +1,113 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import cut_off, pixels, save
+
+from mmseg_rgbd import RGBDInferencer, UserError, load_config
+from mmseg_rgbd.apis.evaluate import evaluate
+from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.cli.main import main
+from mmseg_rgbd.drawing import overlay, paint_labels
+
+
+@pytest.fixture(scope="module")
+def trained(tiny, tmp_path_factory):
+    """Trained for long enough that its predictions depend on both inputs."""
+    config = load_config(tiny, {"default_hooks.checkpoint.interval": 15})
+    return train(config, work_dir=tmp_path_factory.mktemp("longer"), epochs=15)
+
+
+@pytest.fixture(scope="module")
+def segment(tiny, trained):
+    config = load_config(tiny, {"test_dataloader.dataset.data_root": "nowhere"})
+    return RGBDInferencer(config=config, checkpoint=trained)
+
+
+@pytest.fixture
+def predict(tiny, trained):
+    def run(rgb, depth, *options, out="out"):
+        arguments = [rgb, depth, "--out", out, "--config", tiny, "--checkpoint", trained, *options]
+        return main(["predict", *map(str, arguments)])
+
+    return run
+
+
+def test_predict_test_and_score_agree(tiny, trained, rooms, predict):
+    report = evaluate(tiny, trained, out="tested")
+    assert predict(rooms / "rgb", rooms / "depth") == 0
+    assert len(list(Path("out/overlays").glob("*.jpg"))) == 11
+    for path in Path("tested").iterdir():
+        assert np.array_equal(pixels(path), pixels(Path("out/labels", path.name)))
+    main(["score", "tested", str(rooms / "label"), "--dataset", "rooms", "--json", "s.json"])
+    assert json.loads(Path("s.json").read_text())["confusion_matrix"] == report["confusion_matrix"]
+    assert report["OA"] > 70
+
+
+def test_paths_and_arrays_in_any_unit_agree(segment, rooms):
+    paths = rooms / "rgb/0007.png", rooms / "depth/0007.png"
+    rgb, millimetres = map(pixels, paths)
+    expected = segment(*paths).labels
+    assert np.array_equal(segment(rgb, millimetres).labels, expected)
+    assert np.array_equal(segment(rgb, millimetres[..., None] / 1000).labels, expected)
+    assert np.array_equal(segment(rgb, millimetres * 5, depth_scale=5000).labels, expected)
+    assert np.array_equal(segment(*paths).labels, expected)
+    assert not np.array_equal(segment(rgb, millimetres[::-1]).labels, expected)
+    assert not np.array_equal(segment(rgb[..., ::-1], millimetres).labels, expected)
+
+
+@pytest.mark.parametrize("size", [(301, 203), (9, 400), (1, 1)])
+def test_results_have_the_frames_own_size(segment, size):
+    result = segment(np.zeros((*size, 3), np.uint8), np.zeros(size, np.uint16))
+    assert result.labels.shape == size and np.array_equal(result.labels, result.indices + 1)
+    assert len(result.overlay()) == size[0]
+
+
+def test_swapped_arguments_are_refused(segment, rooms):
+    with pytest.raises(UserError, match="depth.0007.png looks like depth"):
+        segment(rooms / "depth/0007.png", rooms / "rgb/0007.png")
+
+
+def test_one_bad_pair_is_reported_and_the_rest_finish(own_rooms, predict, capsys):
+    cut_off(own_rooms / "depth/0002.png")
+    assert predict(own_rooms / "rgb", own_rooms / "depth") == 1
+    assert "1 of 11 frames failed" in (error := capsys.readouterr().err) and "0002.png" in error
+    assert len(list(Path("out/labels").iterdir())) == 10
+
+
+def test_nested_frames_of_one_name_stay_apart(rooms, predict):
+    for kind in "rgb", "depth":
+        for scene, frame in ("a", "0000"), ("b", "0001"):
+            save(f"{kind}/{scene}/0.png", pixels(rooms / kind / f"{frame}.png"))
+    assert predict("rgb", "depth") == 0
+    assert not np.array_equal(pixels("out/labels/a/0.png"), pixels("out/labels/b/0.png"))
+
+
+def test_results_never_replace_inputs(tiny, trained, own_rooms, predict, capsys):
+    shutil.copytree(own_rooms / "depth", "out/labels")
+    assert predict(own_rooms / "rgb/0000.png", "out/labels/0000.png") == 1
+    assert "would overwrite the input" in capsys.readouterr().err
+    with pytest.raises(UserError, match="would overwrite"):
+        evaluate(tiny, trained, data_root=own_rooms, out=own_rooms / "label")
+
+
+def test_the_legend_holds_the_classes_in_the_picture():
+    palette, indices = [[255, 0, 0], [0, 255, 0], [0, 0, 255]], np.zeros((60, 80), np.uint8)
+    indices[:20] = 2
+    picture = overlay(np.zeros((60, 80, 3), np.uint8), indices, ["a", "$b{", "c"], palette)
+    assert [(picture[:, 80:] == colour).all(-1).any() for colour in palette] == [True, False, True]
+    assert picture[[0, 59], 0].argmax(-1).tolist() == [2, 0]
+
+
+def test_pictures_show_colour_depth_truth_and_prediction(tiny, trained, rooms, segment):
+    evaluate(tiny, trained, show_dir="shown")
+    assert len(list(Path("shown").iterdir())) == 5
+    picture = pixels("shown/0008.jpg")[-360:].astype(float)
+    rgb, depth, truth, predicted = (picture[2::5, x + 4 : x + 482 : 5] for x in range(0, 1936, 484))
+    files = [rooms / kind / "0008.png" for kind in ("rgb", "depth", "label")]
+    assert np.abs(rgb - pixels(files[0])).mean() < 4
+    assert np.corrcoef(depth[..., 1].ravel(), pixels(files[1]).ravel())[0, 1] < -0.95
+    for panel, indices in (truth, pixels(files[2]) - 1), (predicted, segment(*files[:2]).indices):
+        assert np.abs(panel - paint_labels(indices, segment.palette)).mean() < 4

@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import assert_identical, python, weights
+
+from mmseg_rgbd import UserError, load_config
+from mmseg_rgbd.apis.evaluate import evaluate
+from mmseg_rgbd.apis.train import train
+
+TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
+COMMAND = [*TORCHRUN, "-m", "mmseg_rgbd"]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.mark.slow
+def test_two_cpu_processes_train_resume_and_score_as_one_does(tiny, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    options = ["--work-dir", "run", "--cfg-options", "train_dataloader.batch_size=1"]
+    python(*COMMAND, "train", tiny, *options)
+    last = Path("run/epoch_3.pth").rename("unbroken.pth")
+    assert torch.load(last, weights_only=True)["meta"]["iter"] == 9  # Three frames each an epoch.
+
+    # Five frames over two processes: the sampler repeats one, which must not count twice.
+    (validation,) = Path("run").glob("*/val_scores*.json")
+    python("-m", "mmseg_rgbd", "test", tiny, last, "--json", "one.json")
+    assert json.loads(validation.read_text()) == json.loads(Path("one.json").read_text())
+
+    python(*COMMAND, "train", tiny, "--resume", *options)
+    assert_identical(weights("run/epoch_3.pth"), weights(last))
+    assert not Path(".dist_test").exists()
+
+
+def test_a_launcher_without_its_processes_is_explained(tiny):
+    with pytest.raises(UserError, match="torchrun"):
+        train(tiny, launcher="pytorch")
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_amp_without_a_gpu_is_explained(tiny):
+    with pytest.raises(UserError, match="--amp needs a GPU"):
+        train(tiny, amp=True)
+
+
+@needs_gpu
+def test_amp_learns_on_a_gpu(tiny):
+    config = load_config(tiny, {"default_hooks.checkpoint.interval": 40})
+    assert evaluate(config, train(config, amp=True, epochs=40))["OA"] > 70
+
+
+@pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
+def test_two_gpus_train_with_sync_batch_norm(tiny):
+    python(*COMMAND, "train", tiny, "--amp", "--work-dir", "run")
+    assert all(tensor.isfinite().all() for tensor in weights("run/epoch_3.pth").values())
