@@ -85,6 +85,7 @@ def test_help_loads_no_torch(command):
 
 
 @pytest.mark.slow
+@pytest.mark.upstream
 @pytest.mark.parametrize(
     "start",
     [

@@ -83,6 +83,7 @@ def test_our_head_and_metric_in_a_stock_rgb_config(rooms):
 
 
 @pytest.mark.slow
+@pytest.mark.upstream
 def test_a_stock_config_turned_rgbd_under_mmsegs_own_tool(own_rooms):
     Path("base.py").write_text(f"_base_ = 'mmseg::{STOCK}'")
     stock = load_config("base.py", SMALL_STOCK_RUN)

@@ -91,6 +91,9 @@ def test_results_never_replace_inputs(tiny, trained, own_rooms, predict, capsys)
     assert "would overwrite the input" in capsys.readouterr().err
     with pytest.raises(UserError, match="would overwrite"):
         evaluate(tiny, trained, data_root=own_rooms, out=own_rooms / "label")
+    (own_rooms / "rgb/0006.png").rename(own_rooms / "rgb/0006.jpg")
+    with pytest.raises(UserError, match="would overwrite"):
+        evaluate(tiny, trained, data_root=own_rooms, show_dir=own_rooms / "rgb")
 
 
 def test_the_legend_holds_the_classes_in_the_picture():

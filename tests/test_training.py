@@ -90,6 +90,7 @@ class TestResume:
         assert_identical(weights(train(tiny, work_dir="run", resume=True)), weights(checkpoint))
 
     @pytest.mark.slow
+    @pytest.mark.upstream
     @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
     def test_after_a_kill_in_the_middle_of_a_save(self, tiny, checkpoint):
         script = """if True:

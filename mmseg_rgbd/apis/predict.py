@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from ..errors import UserError
+from ..files.atomic import require_not_an_input
 from ..files.frames import FrameFolder
 from ..files.images import write_image
 
@@ -38,10 +39,8 @@ def plan_jobs(rgb: Path, depth: Path, out: Path) -> list[Job]:
         Job(colour, metres, out / "labels" / f"{frame}.png", out / "overlays" / f"{frame}.jpg")
         for frame, colour, metres in zip(ids, colours, depths, strict=True)
     ]
-    inputs = {path.resolve() for path in (*colours, *depths)}
-    for path in (path for job in jobs for path in (job.labels, job.overlay)):
-        if path.resolve() in inputs:
-            raise UserError(f"The results would overwrite the input {path}. Give another --out.")
+    outputs = [path for job in jobs for path in (job.labels, job.overlay)]
+    require_not_an_input(outputs, [*colours, *depths])
     return jobs
 
 

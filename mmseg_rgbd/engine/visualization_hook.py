@@ -1,7 +1,6 @@
 """Draws colour, depth, truth and prediction during validation and testing."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import mmcv
@@ -12,6 +11,7 @@ from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
 
 from ..drawing import paint_depth, paint_labels, panel_row, with_legend
+from ..files.frames import frame_id, result_path
 from ..files.images import read_colour, read_depth, write_image
 
 _PANEL_HEIGHT = 360
@@ -51,11 +51,10 @@ class RGBDVisualizationHook(Hook):
         loader = runner.val_dataloader if mode == "val" else runner.test_dataloader
         for sample in outputs:
             picture = _draw(sample, loader.dataset.metainfo)
-            frame = sample.get("frame_id") or Path(sample.img_path).stem
             if self.out_dir:
-                write_image(Path(self.out_dir, f"{frame}.jpg"), picture)
+                write_image(result_path(sample, self.out_dir, ".jpg"), picture)
             else:
-                name = f"{mode}_{frame.replace('/', '_')}"
+                name = f"{mode}_{frame_id(sample).replace('/', '_')}"
                 runner.visualizer.add_image(name, picture, runner.iter if mode == "val" else 0)
             if self.show:
                 mmcv.imshow(picture[..., ::-1], "mmseg_rgbd", round(1000 * self.wait_time))

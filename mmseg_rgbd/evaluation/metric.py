@@ -14,6 +14,7 @@ from torch import Tensor
 
 from ..errors import UserError, first_few
 from ..files.atomic import write_json
+from ..files.frames import result_path
 from ..files.images import require_same_size, write_image
 from ..labels import IGNORED, LabelCoding
 from .scores import ABSENT_RULES, Scores, confusion_matrix
@@ -131,13 +132,9 @@ class ConfusionMetric(BaseMetric):
     def _save(self, sample: Mapping[str, Any], predicted: np.ndarray) -> str | None:
         if self.output_dir is None:
             return None
-        frame = sample.get("frame_id") or Path(sample["img_path"]).stem
-        path = Path(self.output_dir, f"{frame}.png")
-        inputs = (sample.get(key) for key in ("img_path", "depth_path", "seg_map_path"))
-        if path.resolve() in {Path(file).resolve() for file in inputs if file}:
-            raise UserError(f"Saving the prediction would overwrite {path}. Give another --out.")
+        path = result_path(sample, self.output_dir, ".png")
         write_image(path, LabelCoding.of(self.dataset_meta).to_ids(predicted))
-        return frame
+        return str(path)
 
     def _report_name(self) -> str:
         progress = MessageHub.get_current_instance().runtime_info

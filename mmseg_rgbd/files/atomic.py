@@ -1,10 +1,12 @@
-"""Writing a file so that a crash leaves either the old one or the whole new one."""
+"""Writing without loss: a crash leaves the old file or the whole new one, and inputs stay."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from ..errors import UserError
 
 
 @contextmanager
@@ -26,3 +28,10 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_json(path: Path, content: object) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(content, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def require_not_an_input(outputs: Iterable[Path], inputs: Iterable[str | Path | None]) -> None:
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise UserError(f"The results would overwrite the input {path}. Give another folder.")

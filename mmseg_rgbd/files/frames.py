@@ -4,8 +4,10 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import UserError, first_few
+from .atomic import require_not_an_input
 
 _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
 
@@ -41,6 +43,17 @@ class FrameFolder:
                 twins = " and ".join(map(str, sorted(self._files[frame])))
                 raise UserError(f"{twins} both claim to be frame {frame}. Remove all but one.")
         return [self._files[frame][0] for frame in ids]
+
+
+def frame_id(sample: Any) -> str:
+    """A data sample's ID; mmseg's own data sets give only a file name."""
+    return sample.get("frame_id") or Path(sample.get("img_path")).stem
+
+
+def result_path(sample: Any, folder: str | Path, suffix: str) -> Path:
+    path = Path(folder, frame_id(sample) + suffix)
+    require_not_an_input([path], map(sample.get, ("img_path", "depth_path", "seg_map_path")))
+    return path
 
 
 def read_list(path: Path) -> list[str]:

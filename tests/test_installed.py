@@ -1,0 +1,58 @@
+"""The package as a wheel or a source archive installs it, used from a folder of its own."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from helpers import REPOSITORY, pixels, python, weights
+
+import mmseg_rgbd
+
+pytestmark = pytest.mark.installed
+
+
+def mim(*arguments):
+    return python("-m", "mim", *arguments)
+
+
+def test_the_checkout_is_out_of_reach():
+    assert Path(mmseg_rgbd.__file__).parent != REPOSITORY / "mmseg_rgbd"
+    assert "mmseg" in mim("list") and "predict" in mim("run", "mmseg_rgbd", "predict", "--", "-h")
+
+
+@pytest.mark.real_data
+def test_the_papers_config_trains_and_tests_at_full_size():
+    Path("data").mkdir(), Path("data/nyuv2").symlink_to(os.environ["NYUV2_ROOT"])
+    few = [f"{stage}_dataloader.dataset.indices=2" for stage in ("train", "val", "test")]
+    config = ["mmseg_rgbd", "configs/spgnet_nyu.py"]
+    mim("train", *config, "--epochs", 1, "--no-pretrained", "--cfg-options", *few)
+    last = Path("work_dirs/spgnet_nyu/epoch_1.pth")
+    mim(
+        "test",
+        *config,
+        "--checkpoint",
+        last,
+        "--json",
+        "s.json",
+        "--out",
+        "out",
+        "--cfg-options",
+        *few,
+    )
+    last.unlink()
+    (validation,) = last.parent.glob("*/val_scores*.json")
+    assert json.loads(Path("s.json").read_text()) == json.loads(validation.read_text())
+    assert pixels("out/0001.png").shape == (480, 640)
+
+
+def test_mims_launcher_runs_two_processes(tiny, rooms):
+    two = ["--launcher", "pytorch", "--gpus", 2]
+    mim("train", "mmseg_rgbd", tiny, *two, "--epochs", 1)
+    last = Path("work_dirs/tiny/epoch_1.pth")
+    assert weights(last)["decode_head.refine.norm.num_batches_tracked"] == 1  # Three on one.
+    mim("test", "mmseg_rgbd", tiny, *two, "--checkpoint", last, "--json", "s.json", "--out", "out")
+    assert json.loads(Path("s.json").read_text())["frames"] == 5
+    assert "Frames: 5" in mim(
+        "run", "mmseg_rgbd", "score", "out", rooms / "label", "--dataset", "rooms"
+    )
