@@ -58,6 +58,17 @@ def test_paths_and_arrays_in_any_unit_agree(segment, rooms):
     assert not np.array_equal(segment(rgb[..., ::-1], millimetres).labels, expected)
 
 
+def test_depth_is_read_in_the_units_that_the_model_was_trained_on(tiny, trained, rooms):
+    config = load_config(tiny, {"test_dataloader.dataset.depth_scale": 5000})
+    segment, seen = RGBDInferencer(config=config, checkpoint=trained), []
+    segment.pipeline.transforms.insert(0, lambda frame: seen.append(frame["depth"].max()) or frame)
+    rgb, depth = rooms / "rgb/0007.png", np.full((72, 96), 10_000, np.uint16)
+    save("depth.png", depth)
+    segment(rgb, "depth.png"), segment(rgb, depth), segment(rgb, depth / 5000)
+    segment(rgb, "depth.png", depth_scale=1000)
+    assert seen == [2, 2, 2, 10]
+
+
 @pytest.mark.parametrize("size", [(301, 203), (9, 400), (1, 1)])
 def test_results_have_the_frames_own_size(segment, size):
     result = segment(np.zeros((*size, 3), np.uint8), np.zeros(size, np.uint16))

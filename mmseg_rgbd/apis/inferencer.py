@@ -43,8 +43,8 @@ class Segmentation:
 class RGBDInferencer:
     """Call it with `(rgb, depth)`, as paths or arrays. It needs no data set on the disk.
 
-    A colour array is uint8 RGB. Depth is millimetres if integer and metres if float, unless
-    `depth_scale` gives its units a metre.
+    A colour array is uint8 RGB. `depth_scale` gives depth's units a metre. Without it, a float
+    array is metres, and anything else is read as the config's data set reads its files.
     """
 
     def __init__(
@@ -61,6 +61,7 @@ class RGBDInferencer:
         self.pipeline = Compose([step for step in steps if not isinstance(step, LoadLabel)])
         self.classes = list(dataset.metainfo["classes"])
         self.palette = dataset.metainfo["palette"]
+        self.depth_scale = getattr(dataset, "depth_scale", None)
         self.coding = LabelCoding.of(dataset.metainfo)
         load_weights(model, saved, checkpoint, cfg, self.classes)
         self.model = revert_sync_batchnorm(model).to(_usable(device or get_device())).eval()
@@ -69,6 +70,8 @@ class RGBDInferencer:
     def __call__(
         self, rgb: ImageSource, depth: ImageSource, *, depth_scale: float | None = None
     ) -> Segmentation:
+        if depth_scale is None and not (isinstance(depth, np.ndarray) and depth.dtype.kind == "f"):
+            depth_scale = self.depth_scale
         colour, metres = read_pair(rgb, depth, depth_scale)
         batch = pseudo_collate([self.pipeline(loaded_frame(colour, metres))])
         (sample,) = self.model.test_step(batch)

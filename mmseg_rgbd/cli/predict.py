@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--depth-scale",
         type=float,
         metavar="UNITS_PER_METRE",
-        help="default: 1000 for integer files, 1 for float ones",
+        help="default: the config's, or else 1000 for integer files and 1 for float ones",
     )
     parser.add_argument("--device", help="default: a GPU if there is one")
     add_config_options(parser)
