@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import REPOSITORY, pixels, python, save, weights
+from helpers import REPOSITORY, pixels, python, randomised, save, weights
+from mmseg.registry import MODELS
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
@@ -64,6 +65,16 @@ def test_configs_that_inherit_ours(name, rooms):
     report = json.loads(scores.read_text())
     assert np.sum(report["confusion_matrix"]) == 72 * 96 and 0 < report["loss"] < 20
     last.unlink()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["ddnet_with_ccm.py", "spgnet_with_sum.py"])
+def test_the_papers_blocks_mix(name):
+    model = randomised(MODELS.build(load_config(printed(name)).model))
+    model(torch.randn(2, 4, 65, 35)).square().mean().backward()
+    assert all(p.grad.isfinite().all() for p in model.parameters())
+    gammas = [p.grad for key, p in model.named_parameters() if key.endswith("gamma")]
+    assert len(gammas) >= 8 and all(gammas)
 
 
 @pytest.mark.slow

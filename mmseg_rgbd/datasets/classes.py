@@ -8,6 +8,21 @@ NYUV2 = (
     "shower curtain", "box", "whiteboard", "person", "night stand", "toilet", "sink", "lamp",
     "bathtub", "bag", "otherstructure", "otherfurniture", "otherprop",
 )  # fmt: skip
+# Couprie, Farabet, Najman and LeCun, 2013.
+NYUV2_13 = (
+    "bed", "books", "ceiling", "chair", "floor", "furniture", "objects", "picture", "sofa", "table",
+    "tv", "wall", "window",
+)  # fmt: skip
+SUNRGBD = NYUV2[:37]
+# ScanNet's files and its benchmark use NYUv2's ids, and score these.
+SCANNET_NYU_IDS = (*range(1, 13), 14, 16, 24, 28, 33, 34, 36, 39)
+SCANNET = tuple(NYUV2[nyu_id - 1] for nyu_id in SCANNET_NYU_IDS)
 ROOMS = ("wall", "floor", "ceiling", "crate", "plate", "dome", "bowl")
 
-CLASSES = {"nyuv2": NYUV2, "rooms": ROOMS}
+CLASSES = {
+    "nyuv2": NYUV2,
+    "nyuv2-13": NYUV2_13,
+    "sunrgbd": SUNRGBD,
+    "scannet": SCANNET,
+    "rooms": ROOMS,
+}

@@ -1,4 +1,4 @@
-"""NYU Depth V2 (Silberman, Hoiem, Kohli and Fergus, ECCV 2012) with 40 classes."""
+"""NYU Depth V2 (Silberman, Hoiem, Kohli and Fergus, ECCV 2012)."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from mmseg.registry import DATASETS
 
 from ..errors import UserError
 from ..files.frames import read_list
-from .classes import NYUV2
+from .classes import NYUV2, NYUV2_13
 from .palette import distinct_colours
 from .rgbd import RGBDDataset
 
@@ -21,7 +21,7 @@ VALIDATION_RUNS = (
 
 @DATASETS.register_module()
 class NYUv2Dataset(RGBDDataset):
-    """Beside the official `train` and `test`, the splits `fit` and `val` divide `train`."""
+    """40 classes. The splits `fit` and `val` divide the official `train`."""
 
     METAINFO = {"classes": NYUV2, "palette": distinct_colours(len(NYUV2))}
 
@@ -36,6 +36,13 @@ class NYUv2Dataset(RGBDDataset):
                 "by their official numbers."
             )
         return ids
+
+
+@DATASETS.register_module()
+class NYUv2Dataset13(NYUv2Dataset):
+    """The same frames and splits, prepared with 13 classes."""
+
+    METAINFO = {"classes": NYUV2_13, "palette": distinct_colours(len(NYUV2_13))}
 
 
 def _is_held_out(frame: str) -> bool:

@@ -25,7 +25,7 @@ class FusionScalarsHook(Hook):
         self._log(runner, runner.iter)
 
     def _log(self, runner: Runner, step: int) -> None:
-        scalars = {}
+        scalars: dict[str, float] = {}
         for name, module in runner.model.named_modules():
             if hasattr(module, "logged_scalars"):
                 name, values = name.removeprefix("module."), module.logged_scalars()

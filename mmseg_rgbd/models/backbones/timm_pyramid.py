@@ -39,7 +39,7 @@ class TimmPyramid(BaseModule):
         self.options = {"features_only": True, "out_indices": tuple(out_indices), **options}
         if ":" not in name and not timm.is_model(name):
             raise UserError(f"timm has no model '{name}'. Choose one from timm.list_models().")
-        self.model = timm.create_model(name, **self.options)
+        self.model: Any = timm.create_model(name, **self.options)
         self.channels_last_output = getattr(self.model, "output_fmt", None) == "NHWC"
 
     def forward(self, image: Tensor) -> Pyramid:

@@ -11,6 +11,7 @@ from torch import Tensor
 from ...layers.conv import ConvBNReLU
 from ...layers.resize import resize_to
 from ...structures import Pyramid
+from .defaults import plain_head_options
 
 
 @MODELS.register_module()
@@ -18,15 +19,7 @@ class SPGNetHead(BaseDecodeHead):
     """Equations 35 and 36: a pyramid in, logits at its finest scale out."""
 
     def __init__(self, *, in_channels: Sequence[int], channels: int = 128, **options: Any) -> None:
-        paper = {
-            "in_index": list(range(len(in_channels))),
-            "dropout_ratio": 0,
-            "loss_decode": {"type": "ValidPixelCrossEntropy"},
-            "init_cfg": None,
-        }
-        super().__init__(
-            list(in_channels), channels, input_transform="multiple_select", **(paper | options)
-        )
+        super().__init__(list(in_channels), channels, **plain_head_options(in_channels, options))
         self.reduce = ConvBNReLU(sum(in_channels), channels)
         self.refine = ConvBNReLU(channels, channels, 3)
 

@@ -7,12 +7,9 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor
 
-from ...layers.resize import resize_to
+from ...layers.resize import enlarge_if_tiny
 from ...structures import PyramidPair, split_modalities
 from ..backbones.pretrained import init_backbone
-
-# Backbones that stride without padding have no pixel left of a smaller input.
-_MIN_SIDE = 32
 
 
 @MODELS.register_module()
@@ -37,7 +34,7 @@ class ParallelEncoder(BaseModule):
         self.depth_in_channels = depth_in_channels
 
     def forward(self, inputs: Tensor) -> PyramidPair:
-        inputs = resize_to(inputs, [max(side, _MIN_SIDE) for side in inputs.shape[2:]])
+        inputs = enlarge_if_tiny(inputs)
         rgb, depth = split_modalities(inputs, depth_channels=self.depth_in_channels)
         return PyramidPair(tuple(self.rgb(rgb)), tuple(self.depth(depth)))
 

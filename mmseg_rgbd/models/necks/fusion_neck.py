@@ -8,7 +8,7 @@ from mmseg.registry import MODELS
 from torch import nn
 
 from ...errors import UserError
-from ...layers.conv import ConvBNReLU
+from ...layers.conv import ConvBNReLU, projection
 from ...layers.resize import resize_to
 from ...structures import Pyramid, PyramidPair
 from ..fusion.slots import build_blocks
@@ -40,10 +40,7 @@ class FusionNeck(BaseModule):
                 "FusionNeck's rgb_channels, depth_channels and out_channels differ in length. "
                 "Give each one value a scale."
             )
-        self.project_rgb = nn.ModuleList(
-            nn.Identity() if given == wanted else ConvBNReLU(given, wanted)
-            for given, wanted in zip(rgb_channels, self.out_channels, strict=True)
-        )
+        self.project_rgb = nn.ModuleList(map(projection, rgb_channels, self.out_channels))
         self.project_depth = nn.ModuleList(map(ConvBNReLU, depth_channels, self.out_channels))
         self.correct = build_blocks(correct, self.out_channels) if correct else None
         self.fuse = build_blocks(fuse, self.out_channels)

@@ -1,0 +1,3 @@
+# The same model, from depth alone.
+_base_ = "./rgb_only_nyu.py"
+model = dict(backbone=dict(reads="depth"))

@@ -1,0 +1,2 @@
+_base_ = "./ddnet_nyu_scratch.py"
+model = dict(backbone=dict(fuse=dict(rgb_weight=0.1)))

@@ -1,0 +1,3 @@
+# SPGNet's Tables 5 and 7: DEF without CCM.
+_base_ = "../../spgnet_sun.py"
+model = dict(neck=dict(correct=None))

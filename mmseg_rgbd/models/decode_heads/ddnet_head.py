@@ -1,0 +1,109 @@
+"""DDNet's and FuseNet's mirrored decoder (Sensors 2024, 24(21), 6914, section 3.2)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from mmseg.models.decode_heads.psp_head import PPM
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...errors import UserError
+from ...layers.conv import ConvBNReLU, conv_stack, projection
+from ...layers.resize import resize_to
+from ...structures import Pyramid
+from ..backbones.staged import VGG_DEPTHS, VGG_WIDTHS
+from .defaults import plain_head_options
+
+_FIRST_STAGE_WITH_DROPOUT = 2
+
+
+class PyramidPooling(nn.Module):
+    """Pooled context at each of `bins`, joined to a (B, C, H, W) map and brought back to C."""
+
+    def __init__(self, channels: int, bins: Sequence[int]) -> None:
+        super().__init__()
+        reduced = channels // len(bins)
+        self.pools = PPM(bins, channels, reduced, None, {"type": "BN"}, {"type": "ReLU"}, False)
+        self.merge = ConvBNReLU(channels + reduced * len(bins), channels, 3)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return self.merge(torch.cat([maps, *self.pools(maps)], 1))
+
+
+class Unpooling(nn.Module):
+    """Puts each value where max-pooling `level`, the encoder's map, would have taken it from."""
+
+    def __init__(self, in_channels: int, level_channels: int, out_channels: int) -> None:
+        super().__init__()
+        self.before = projection(in_channels, level_channels)
+        self.after = projection(level_channels, out_channels)
+
+    def forward(self, maps: Tensor, level: Tensor) -> Tensor:
+        # Found again here, so that the encoder keeps no state and any head can read it.
+        _, indices = F.max_pool2d(level.detach(), 2, return_indices=True)
+        maps = resize_to(self.before(maps), indices.shape[2:])
+        return self.after(F.max_unpool2d(maps, indices, [2, 2], output_size=list(level.shape[2:])))
+
+
+class Deconvolution(nn.Module):
+    """Doubles a map that is at the size of `level`."""
+
+    def __init__(self, in_channels: int, level_channels: int, out_channels: int) -> None:
+        super().__init__()
+        self.conv = nn.ConvTranspose2d(in_channels, out_channels, 4, stride=2, padding=1)
+
+    def forward(self, maps: Tensor, level: Tensor) -> Tensor:
+        return self.conv(resize_to(maps, level.shape[2:]))
+
+
+@MODELS.register_module()
+class DDNetHead(BaseDecodeHead):
+    """Five maps in, logits at the input's size out, through VGG-16's convolutions in reverse.
+
+    `upsample` is "unpool" after a pooled encoder and "deconv" after a strided one. `pool_scales`
+    puts the pyramid pooling module in front.
+    """
+
+    def __init__(
+        self,
+        *,
+        in_channels: Sequence[int],
+        upsample: str = "unpool",
+        pool_scales: Sequence[int] | None = None,
+        stage_dropout: float = 0.5,
+        **options: Any,
+    ) -> None:
+        if upsample not in ("unpool", "deconv") or len(in_channels) != len(VGG_WIDTHS):
+            raise UserError("Give DDNetHead five in_channels, and upsample='unpool' or 'deconv'.")
+        super().__init__(
+            list(in_channels), VGG_WIDTHS[0], **plain_head_options(in_channels, options)
+        )
+        self.unpools = upsample == "unpool"
+        self.context = (
+            PyramidPooling(in_channels[-1], pool_scales) if pool_scales else nn.Identity()
+        )
+        arriving = [*VGG_WIDTHS[:-1], in_channels[-1]]
+        kind = Unpooling if self.unpools else Deconvolution
+        self.upsample = nn.ModuleList(map(kind, arriving, in_channels, VGG_WIDTHS))
+        # Each stage's last convolution narrows for the next; the finest one's is the classifier.
+        self.stages = nn.ModuleList(
+            conv_stack([*[width] * depth, *VGG_WIDTHS[:index][-1:]])
+            for index, (width, depth) in enumerate(zip(VGG_WIDTHS, VGG_DEPTHS, strict=True))
+        )
+        self.conv_seg = nn.Conv2d(self.channels, self.out_channels, 3, padding=1)
+        self.stage_dropout = nn.Dropout(stage_dropout)
+
+    def forward(self, pyramid: Pyramid) -> Tensor:
+        levels = self._transform_inputs(pyramid)
+        if (widths := [int(level.shape[1]) for level in levels]) != self.in_channels:
+            raise UserError(f"The encoder has other widths. Set decode_head.in_channels={widths}.")
+        maps = F.max_pool2d(levels[-1], 2) if self.unpools else levels[-1]
+        maps = self.context(self.stage_dropout(maps))
+        for index in reversed(range(len(levels))):
+            maps = self.stages[index](self.upsample[index](maps, levels[index]))
+            if index >= _FIRST_STAGE_WITH_DROPOUT:
+                maps = self.stage_dropout(maps)
+        return self.cls_seg(maps)

@@ -1,0 +1,39 @@
+"""One backbone, for the controls that show what a second branch adds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ...errors import UserError
+from ...layers.resize import enlarge_if_tiny
+from ...structures import Pyramid, split_modalities
+from ..backbones.pretrained import init_backbone
+
+
+@MODELS.register_module()
+class SingleEncoder(BaseModule):
+    """(B, 3+D, H, W) in, a Pyramid out.
+
+    The backbone `reads` "rgb", "depth" as three channels, or "both" as all 3+D.
+    """
+
+    def __init__(self, *, backbone: Mapping[str, Any], reads: str) -> None:
+        super().__init__()
+        if reads not in ("rgb", "depth", "both"):
+            raise UserError(f"SingleEncoder's reads is '{reads}'. Use 'rgb', 'depth' or 'both'.")
+        self.backbone = MODELS.build(backbone)
+        self.reads = reads
+
+    def forward(self, inputs: Tensor) -> Pyramid:
+        inputs = enlarge_if_tiny(inputs)
+        if self.reads != "both":
+            rgb, depth = split_modalities(inputs, depth_channels=3)
+            inputs = rgb if self.reads == "rgb" else depth
+        return tuple(self.backbone(inputs))
+
+    def init_weights(self) -> None:
+        init_backbone(self.backbone)
+        self._is_init = True
