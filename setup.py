@@ -17,6 +17,7 @@ COMMON = [
     "timm>=1.0.15",
     "numpy",
     "scipy",
+    "h5py>=3",
     "pillow>=10.1",
     "matplotlib>=3.6",
     "prettytable",

@@ -1,6 +1,9 @@
 """The error for problems that the user can put right."""
 
+import errno
 from collections.abc import Sequence
+
+OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 class UserError(ValueError):

@@ -77,7 +77,9 @@ def test_the_demo_writes_scores_and_a_picture_and_can_be_run_again(monkeypatch, 
     assert pixels("demo/demo.png").shape[1] > 5 * 192
 
 
-@pytest.mark.parametrize("command", ["demo", "train", "test", "predict", "score"])
+@pytest.mark.parametrize(
+    "command", ["demo", "prepare", "train", "test", "predict", "score", "submit"]
+)
 def test_help_loads_no_torch(command):
     printed = python("-X", "importtime", "-m", "mmseg_rgbd", command, "--help")
     assert "usage:" in printed and "| torch" not in printed.replace("  ", "")

@@ -165,7 +165,7 @@ class TestWorkFolder:
         assert all(path.read_bytes() == content for path, content in before.items())
 
     def test_a_running_one_is_left_alone(self, tiny, monkeypatch):
-        monkeypatch.setattr("mmseg_rgbd.engine.work_dir._LOCK_WAIT_SECONDS", 0)
+        monkeypatch.setattr("mmseg_rgbd.files.atomic._LOCK_WAIT_SECONDS", 0)
         with FileLock("run/.lock"), pytest.raises(UserError, match="Another run"):
             train(tiny, work_dir="run")
 
@@ -244,6 +244,11 @@ class TestSchedule:
         warm_up = [6e-5 * (step + 1) / 15 for step in range(15)]
         decay = [6e-5 * (1 - step / 285) ** 0.9 for step in range(285)]
         assert rates == pytest.approx(warm_up + decay)
+
+    def test_ddnets_changes_every_25_epochs(self, tiny):
+        rates = self.rates(tiny, 250, load_config("ddnet_nyu").param_scheduler)
+        shares = [(1 - step // 3 // 25 * 25 / 250) ** 0.9 for step in range(750)]
+        assert rates == pytest.approx([6e-5 * share for share in shares])
 
     @pytest.mark.parametrize("epochs", [1, 2, 20, 300])
     def test_fits_any_length(self, tiny, epochs):

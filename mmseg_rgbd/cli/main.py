@@ -7,9 +7,17 @@ import warnings
 from collections.abc import Sequence
 
 from ..errors import UserError
-from . import demo, evaluate, predict, score, train
+from . import demo, evaluate, predict, prepare, score, submit, train
 
-_COMMANDS = {"demo": demo, "train": train, "test": evaluate, "predict": predict, "score": score}
+_COMMANDS = {
+    "demo": demo,
+    "prepare": prepare,
+    "train": train,
+    "test": evaluate,
+    "predict": predict,
+    "score": score,
+    "submit": submit,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,6 +11,7 @@ from mmseg.registry import DATASETS
 from ..errors import UserError
 from ..files.frames import FrameFolder, read_list
 from ..labels import LabelCoding
+from .provenance import require_prepared_for
 from .transforms.alignment import check_pipeline
 
 _FOLDERS = {"img_path": "rgb", "depth_path": "depth", "seg_map_path": "label"}
@@ -63,9 +64,12 @@ class RGBDDataset(BaseSegDataset):
     def load_data_list(self) -> list[dict[str, Any]]:
         if not Path(self.data_root).is_dir():
             raise UserError(
-                f"The data root {self.data_root} does not exist. Give --data-root a folder that "
-                "holds rgb/, depth/, label/ and the split lists."
+                f"The data root {self.data_root} does not exist. Make it with the `prepare` "
+                "command, or give --data-root a folder with rgb/, depth/, label/ and split lists."
             )
+        require_prepared_for(
+            Path(self.data_root), self.METAINFO.get("classes") or self.metainfo["classes"]
+        )
         ids = self.frame_ids()
         fix = f"Each frame of the {self.split} split needs colour, depth and a label: add the file"
         fix += ", or take its line out of the split's list."

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..files.atomic import replacing
+from ..files.frames import write_list
 from ..files.images import write_image
 from .classes import ROOMS
 
@@ -30,8 +30,7 @@ def write_rooms(root: Path, splits: dict[str, int], size: tuple[int, int] = (72,
             images = render_room(int(frame), size)
             for folder, image in zip(("rgb", "depth", "label"), images, strict=True):
                 write_image(root / folder / f"{frame}.png", image)
-        with replacing(root / f"{split}.txt") as partial:
-            partial.write_text("\n".join(ids) + "\n", encoding="utf-8")
+        write_list(root / f"{split}.txt", ids)
 
 
 def render_room(

@@ -12,14 +12,14 @@ from mmseg.registry import RUNNERS
 from torch import nn
 
 from ..errors import UserError
-from ..files.atomic import replacing
+from ..files.atomic import replacing, sole_writer_in, write_bytes
 from ..files.checkpoints import plain_data, read_checkpoint
 from . import compatibility
 from .checkpoint_hook import SafeCheckpointHook
 from .guard_hook import FiniteGuardHook
 from .processes import ShareBuffersHook, distribute, join_cpu_group
 from .seeding import StepSeedHook, seeded_dataloader
-from .work_dir import latest_checkpoint, require_unused, sole_run_in
+from .work_dir import latest_checkpoint, require_unused
 
 _RUNS = count(1)
 
@@ -46,7 +46,7 @@ class RGBDRunner(Runner):
         return model.module if isinstance(model, BaseTTAModel) else model
 
     def train(self) -> nn.Module:
-        with sole_run_in(self.work_dir) if is_main_process() else nullcontext():
+        with sole_writer_in(self.work_dir) if is_main_process() else nullcontext():
             self._refuse_choosing_on_test()
             compatibility.input_settings(self.cfg)
             self._choose_start()
@@ -91,8 +91,7 @@ class RGBDRunner(Runner):
         super().load_or_resume()
         if self._is_training and is_main_process():
             # Not under the config's own name, which would make mim's search for it ambiguous.
-            with replacing(Path(self.work_dir, "config.py")) as partial:
-                partial.write_text(self.cfg.pretty_text, encoding="utf-8")
+            write_bytes(Path(self.work_dir, "config.py"), self.cfg.pretty_text.encode())
 
     def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
         checkpoint = read_checkpoint(filename)

@@ -1,16 +1,9 @@
 """A run's folder."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ..errors import UserError
-
-# A killed run's loader workers hold its lock until they notice, within five seconds.
-_LOCK_WAIT_SECONDS = 10
 
 
 def latest_checkpoint(work_dir: str | Path) -> Path | None:
@@ -29,13 +22,3 @@ def require_unused(work_dir: str | Path) -> None:
             f"{work_dir} holds an earlier run ({saved[-1].name}). Add --resume to go on with it, "
             "or give another --work-dir."
         )
-
-
-@contextmanager
-def sole_run_in(work_dir: str | Path) -> Iterator[None]:
-    try:
-        lock = FileLock(Path(work_dir, ".lock")).acquire(timeout=_LOCK_WAIT_SECONDS)
-    except Timeout as error:
-        raise UserError(f"Another run is using {work_dir}. Give another --work-dir.") from error
-    with lock:
-        yield

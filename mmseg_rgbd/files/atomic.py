@@ -6,7 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from ..errors import UserError
+
+# A killed run's loader workers hold its lock until they notice, within five seconds.
+_LOCK_WAIT_SECONDS = 10
 
 
 @contextmanager
@@ -25,9 +30,13 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, content: object) -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as partial:
-        partial.write_text(json.dumps(content, ensure_ascii=False) + "\n", encoding="utf-8")
+        partial.write_bytes(content)
+
+
+def write_json(path: Path, content: object) -> None:
+    write_bytes(path, f"{json.dumps(content, ensure_ascii=False)}\n".encode())
 
 
 def require_not_an_input(outputs: Iterable[Path], inputs: Iterable[str | Path | None]) -> None:
@@ -35,3 +44,13 @@ def require_not_an_input(outputs: Iterable[Path], inputs: Iterable[str | Path | 
     for path in outputs:
         if path.resolve() in taken:
             raise UserError(f"The results would overwrite the input {path}. Give another folder.")
+
+
+@contextmanager
+def sole_writer_in(folder: str | Path) -> Iterator[None]:
+    try:
+        lock = FileLock(Path(folder, ".lock")).acquire(timeout=_LOCK_WAIT_SECONDS)
+    except Timeout as error:
+        raise UserError(f"Another run is using {folder}. Wait, or give another folder.") from error
+    with lock:
+        yield

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError, first_few
-from .atomic import require_not_an_input
+from .atomic import require_not_an_input, write_bytes
 
 _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
 
@@ -70,3 +70,7 @@ def read_list(path: Path) -> list[str]:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"{path} lists {first_few(repeated)} more than once. Keep one line each.")
     return names
+
+
+def write_list(path: Path, names: Sequence[str]) -> None:
+    write_bytes(path, "".join(f"{name}\n" for name in names).encode())

@@ -4,6 +4,7 @@ Pixels are used as stored. An EXIF rotation is ignored, as it would turn colour 
 """
 
 from collections.abc import Sequence
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def read_colour(source: ImageSource) -> np.ndarray:
                 "order, before the depth."
             )
         return source
-    image = _decode(source)
+    image = decode_image(source)
     if image.mode.startswith(("I", "F")):
         raise UserError(f"{source} looks like depth, not colour. Give the colour image first.")
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
@@ -39,7 +40,7 @@ def read_depth(source: ImageSource, units_per_metre: float | None = None) -> np.
 
     Without `units_per_metre`, integers are millimetres and floats are metres.
     """
-    raw = source if isinstance(source, np.ndarray) else np.asarray(_decode(source))
+    raw = source if isinstance(source, np.ndarray) else np.asarray(decode_image(source))
     if raw.ndim == 3 and raw.shape[2] == 1:
         raw = raw[..., 0]
     if raw.ndim != 2 or raw.itemsize == 1 or raw.dtype.kind not in "iuf":
@@ -67,7 +68,7 @@ def read_pair(
 
 def read_label(path: str | Path) -> np.ndarray:
     """Return (H, W) integer ids as stored; of a palette image, its indices."""
-    image = _decode(path)
+    image = decode_image(path)
     ids = np.asarray(image)
     if ids.ndim != 2 or ids.dtype.kind == "f" or image.format == "JPEG":
         raise UserError(
@@ -91,13 +92,14 @@ def write_image(path: Path, pixels: np.ndarray) -> None:
     """Write RGB, or one channel of 8 or 16 bits, in the format that the suffix names."""
     with replacing(path) as partial:
         image_format = Image.registered_extensions()[path.suffix]
-        Image.fromarray(pixels).save(partial, image_format, quality=92)
+        Image.fromarray(pixels).save(partial, image_format, quality=92, compress_level=1)
 
 
-def _decode(path: str | PathLike[str]) -> Image.Image:
+def decode_image(path: str | PathLike[str], content: BytesIO | None = None) -> Image.Image:
+    """Decode the whole file, or `content` in its name."""
     too_large = f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down."
     try:
-        with Image.open(Path(path)) as image:
+        with Image.open(content or Path(path)) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise UserError(too_large)
             image.load()

@@ -1,0 +1,81 @@
+"""NYU Depth V2, from `nyu_depth_v2_labeled.mat`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ...errors import UserError, first_line
+from ..classes import NYUV2, NYUV2_13
+from .archive import reading
+from .nyuv2_tables import CLASS_13_OF_40, CLASS_40_OF_894, TEST_RUNS
+from .writer import Images, Plan
+
+URL = "http://horatio.cs.nyu.edu/mit/silberman/nyu_depth_v2/nyu_depth_v2_labeled.mat"
+SHA256 = "2d724b0c0ab358aa1ce5df855e5bd14a2279ab7202efe22f32a30d612dcb86aa"
+
+_FILE = "nyu_depth_v2_labeled.mat"
+_FRAMES = 1449
+_STORED_SIZE = (640, 480)  # MATLAB's order: HDF5 shows it width first.
+_CAMERA = {"fx": 518.8579, "fy": 519.4696, "cx": 325.5824, "cy": 253.7362}
+
+
+def download(source: Path) -> None:
+    """Fetch the file if it is not there. It appears only once its checksum is right."""
+    if (source / _FILE).exists():
+        return
+    from torch.hub import download_url_to_file
+
+    source.mkdir(parents=True, exist_ok=True)
+    try:
+        download_url_to_file(URL, str(source / _FILE), hash_prefix=SHA256)
+    except Exception as error:  # The network's many, and torch's for a wrong checksum.
+        raise UserError(
+            f"Cannot download {URL} ({first_line(error)}). Try again, or save it in {source}."
+        ) from error
+
+
+@contextmanager
+def plan(source: Path, *, classes: int = 40, raw_depth: bool = False) -> Iterator[Plan]:
+    path = source if source.is_file() else source / _FILE
+    if not path.is_file():
+        raise UserError(f"{source} holds no {_FILE}. Give its folder, or add --download.")
+    table = np.array([0, *CLASS_40_OF_894], np.uint8)
+    if classes == len(NYUV2_13):
+        table = np.array([0, *CLASS_13_OF_40], np.uint8)[table]
+
+    with reading(path):
+        file = h5py.File(path)
+    with file:
+        with reading(path):
+            arrays = [
+                file[key] for key in ("images", "rawDepths" if raw_depth else "depths", "labels")
+            ]
+        for array in arrays:
+            if (len(array), *array.shape[-2:]) != (_FRAMES, *_STORED_SIZE):
+                raise UserError(
+                    f"{path} holds {array.name} of shape {array.shape}, not {_FRAMES} frames of "
+                    "640x480. Give the official labelled file."
+                )
+
+        def read(frame: str) -> Images:
+            with reading(path):
+                rgb, metres, raw_ids = (array[int(frame) - 1].T for array in arrays)
+            if raw_ids.max() >= len(table):
+                raise UserError(f"{path} has labels over 894 in frame {frame}. Download it again.")
+            return Images(rgb, np.round(1000 * metres), table[raw_ids])
+
+        test = {number for first, last in TEST_RUNS for number in range(first, last + 1)}
+        train = set(range(1, _FRAMES + 1)) - test
+        splits = {"train": train, "test": test}
+        yield Plan(
+            classes=NYUV2_13 if classes == len(NYUV2_13) else NYUV2,
+            splits={
+                name: [f"{n:04d}" for n in sorted(numbers)] for name, numbers in splits.items()
+            },
+            camera=_CAMERA,
+            read=read,
+            sources=[path],
+        )

@@ -1,0 +1,43 @@
+"""The record that `prepare` leaves in a data set's folder."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+from ..files.atomic import write_json
+
+PREPARED_FORMAT = 1
+_FILE = "prepared.json"
+
+
+def write_provenance(root: Path, record: Mapping[str, Any], *, finished: bool) -> None:
+    write_json(root / _FILE, {"format": PREPARED_FORMAT, "finished": finished, **record})
+
+
+def read_provenance(root: Path) -> dict[str, Any] | None:
+    """The record, or None for a data set that was made some other way."""
+    path = root / _FILE
+    if not path.is_file():
+        return None
+    try:
+        record = json.loads(path.read_bytes())
+        is_newer = record["format"] > PREPARED_FORMAT
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is damaged. Prepare the data set in a new folder.") from error
+    if is_newer:
+        raise UserError(f"{root} was prepared by a newer mmseg_rgbd. Upgrade this one.")
+    return record
+
+
+def require_prepared_for(root: Path, classes: Sequence[str]) -> None:
+    record = read_provenance(root)
+    if record and not record["finished"]:
+        raise UserError(f"{root} is only partly prepared. Run the same `prepare` command again.")
+    # Fewer classes would pass every check of the labels' range, under the wrong names.
+    if record and len(record["classes"]) != len(classes):
+        raise UserError(
+            f"{root} was prepared with {len(record['classes'])} classes ({record['request']}), but "
+            f"the config's data set has {len(classes)}. Change --data-root or the data set's type."
+        )
