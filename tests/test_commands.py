@@ -22,7 +22,7 @@ def test_train_then_test_with_the_default_folder(tiny, rooms):
     assert run("test", tiny, "--checkpoint", "work_dirs/tiny/epoch_1.pth", "--json", "b.json") == 0
     report = json.loads(Path("a.json").read_text())
     assert report == json.loads(Path("b.json").read_text())
-    assert {"mIoU", "mF1", "mPrecision", "mRecall", "OA", "Kappa", "loss"} < set(report)
+    assert {"mIoU", "mF1", "mPrecision", "mRecall", "OA", "Kappa", "Loss"} < set(report)
 
 
 def test_no_pretrained_skips_a_download_that_fails(tiny, capsys):

@@ -63,7 +63,7 @@ def test_configs_that_inherit_ours(name, rooms):
     last = train(cfg, data_root=rooms, epochs=1, pretrained=False)
     (scores,) = last.parent.glob("*/val_scores*.json")
     report = json.loads(scores.read_text())
-    assert np.sum(report["confusion_matrix"]) == 72 * 96 and 0 < report["loss"] < 20
+    assert np.sum(report["confusion_matrix"]) == 72 * 96 and 0 < report["Loss"] < 20
     last.unlink()
 
 
@@ -138,7 +138,7 @@ def test_sliding_windows_cut_depth_with_colour(tiny, checkpoint, frame):
 
 def test_flip_tta_mirrors_depth_with_colour(tiny, checkpoint, frame):
     cfg = load_config(tiny)
-    assert "loss" not in evaluate(cfg, checkpoint, tta=True)
+    assert "Loss" not in evaluate(cfg, checkpoint, tta=True)
     cfg.tta_pipeline[-1].transforms.pop(0)
     evaluate(cfg, checkpoint, tta=True, out="out")
     model, inputs = frame

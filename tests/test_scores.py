@@ -40,8 +40,8 @@ def measure(truth, logits, *, predicted=None, names=None, **options):
 @pytest.fixture
 def frames():
     """Class 3 is never predicted, 4 is never true, and 5 is neither."""
-    truth = torch.randint(4, (3, 12, 16))
-    logits = torch.randn(3, 6, 12, 16) + F.one_hot(truth, 6).permute(0, 3, 1, 2)
+    truth = torch.randint(4, (3, 60, 80))
+    logits = torch.randn(3, 6, 60, 80) + F.one_hot(truth, 6).permute(0, 3, 1, 2)
     logits[:, [3, 5]] -= 100
     truth[torch.rand(truth.shape) < 0.3] = 255
     truth[2] = 255
@@ -54,7 +54,7 @@ def test_scores_match_scikit_learn(frames, rule, labels):
     result, report = measure(truth, logits, absent_classes=rule)
     pair = truth[truth != 255], logits.argmax(1)[truth != 255]
     loss = F.cross_entropy(logits, truth, ignore_index=255).item()
-    assert result == pytest.approx({**by_scikit_learn(*pair, labels), "loss": loss}, rel=1e-6)
+    assert result == pytest.approx({**by_scikit_learn(*pair, labels), "Loss": loss}, rel=1e-6)
     assert report["confusion_matrix"] == sk.confusion_matrix(*pair, labels=range(6)).tolist()
     iou = 100 * sk.jaccard_score(*pair, average=None)
     assert report["per_class"]["IoU"] == pytest.approx([*iou, None if rule == "skip" else 0])
@@ -73,7 +73,7 @@ def test_bfloat16_logits_are_scored(frames):
 
 def test_no_loss_is_taken_from_logits_that_did_not_give_the_prediction(frames):
     truth, logits = frames
-    assert "loss" not in measure(truth, logits, predicted=logits.argmin(1))[0]
+    assert "Loss" not in measure(truth, logits, predicted=logits.argmin(1))[0]
 
 
 def test_what_cannot_be_scored_is_refused(frames):

@@ -175,6 +175,13 @@ class TestWorkFolder:
             train(config, work_dir=folder, epochs=1)
         assert [sum("mIoU" in row for row in logged(f)) for f in ("first", "second")] == [1, 1]
 
+    def test_logs_each_validation_loss_unsmoothed(self, tiny):
+        train(load_config(tiny, {"train_cfg.val_interval": 1}), work_dir="run")
+        reports = sorted(Path("run").glob("*/val_scores*.json"))
+        expected = [json.loads(path.read_text())["Loss"] for path in reports]
+        assert len(expected) == 3
+        assert [row["Loss"] for row in logged("run") if "mIoU" in row] == pytest.approx(expected)
+
     def test_holds_the_config_checkpoints_scores_and_pictures(self, checkpoint):
         folder = checkpoint.parent
         assert saved_names(folder) == ["epoch_2.pth", "epoch_3.pth"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch.nn.functional as F
 from mmengine.evaluator import BaseMetric
 from mmengine.logging import MessageHub, MMLogger
 from mmseg.registry import METRICS
@@ -18,6 +19,9 @@ from ..files.frames import result_path
 from ..files.images import require_same_size, write_image
 from ..labels import IGNORED, LabelCoding
 from .scores import ABSENT_RULES, Scores, confusion_matrix
+
+# The loss is several times faster on a CPU in pieces of this size.
+_PIXELS_IN_CACHE = 4000
 
 
 @dataclass
@@ -76,7 +80,8 @@ class ConfusionMetric(BaseMetric):
         metrics = scores.summary()
         losses = [frame.loss_sum for frame in results if frame.loss_sum is not None]
         if len(losses) == len(results):
-            metrics["loss"] = math.fsum(losses) / int(matrix.sum())
+            # With a capital: MMEngine would log the mean of the last ten values of a "loss".
+            metrics["Loss"] = math.fsum(losses) / int(matrix.sum())
 
         self.report = {**scores.as_json(), **metrics, "frames": len(results)}
         logger = MMLogger.get_current_instance()
@@ -115,19 +120,24 @@ class ConfusionMetric(BaseMetric):
         """Cross-entropy summed over labelled pixels, if the prediction came from these logits."""
         if "seg_logits" not in sample or len(sample["seg_logits"]["data"]) == 1:
             return None
-        logits = sample["seg_logits"]["data"].float()  # (K, H, W)
-        top = logits.amax(0)
-        if not top.isfinite().all():
-            raise UserError(
-                f"The logits for {sample.get('img_path')} are not finite. Use an earlier "
-                "checkpoint, or full precision."
-            )
-        if not logits.gather(0, chosen[None])[0].equal(top):
-            return None  # After TTA, the logits are those of the last view alone.
-        valid = labels != self.ignore_index
-        log_total = (logits - top).exp_().sum(0).log_() + top
-        losses = log_total - logits.gather(0, (labels * valid)[None])[0]
-        return float(losses[valid].cpu().double().sum())
+        logits = sample["seg_logits"]["data"]
+        pixels = _PIXELS_IN_CACHE if logits.is_cpu else labels.numel()
+        parts = (maps.flatten(-2).split(pixels, -1) for maps in (logits, labels, chosen))
+        total = 0.0
+        for part, truth, picked in zip(*parts, strict=True):
+            part = part.float().contiguous()  # (K, pixels)
+            top = part.amax(0)
+            if not top.isfinite().all():
+                raise UserError(
+                    f"The logits for {sample.get('img_path')} are not finite. Use an earlier "
+                    "checkpoint, or full precision."
+                )
+            if not part.gather(0, picked[None])[0].equal(top):
+                return None  # After TTA, the logits are those of the last view alone.
+            total += F.cross_entropy(
+                part[None], truth[None], ignore_index=self.ignore_index, reduction="sum"
+            ).item()
+        return total
 
     def _save(self, sample: Mapping[str, Any], predicted: np.ndarray) -> str | None:
         if self.output_dir is None:
