@@ -1,2 +1,3 @@
 Import:
   - configs/spgnet/metafile.yml
+  - configs/ddnet/metafile.yml

@@ -13,6 +13,7 @@ from sklearn.metrics import jaccard_score
 from mmseg_rgbd import NYUv2Dataset, RGBDInferencer, TimmPyramid, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.datasets.prepare.nyuv2_tables import TEST_RUNS
 
 pytestmark = pytest.mark.real_data
 
@@ -58,6 +59,11 @@ def test_the_papers_test_pipeline_gives_what_opencv_reads(root):
         assert np.abs(255 * inputs[..., 3] - depth).max() < 0.501
         labels = sample["data_samples"].gt_sem_seg.data[0].numpy()
         assert np.array_equal(labels, stored(files["seg_map_path"]) - np.uint8(1))
+
+
+def test_the_packaged_split_is_the_official_one(root):
+    runs = [number for first, last in TEST_RUNS for number in range(first, last + 1)]
+    assert runs == [int(frame["frame_id"]) for frame in frames(root, "test")]
 
 
 @pytest.mark.parametrize("name", ["resnet34.a1_in1k", "convnext_tiny.fb_in1k"])

@@ -13,3 +13,6 @@ Models:
   - Name: spgnet_nyu_laptop
     In Collection: SPGNet
     Config: configs/spgnet/spgnet_nyu_laptop.py
+  - Name: spgnet_sun
+    In Collection: SPGNet
+    Config: configs/spgnet_sun.py

@@ -1,12 +1,18 @@
 # A check of the model and the install: the full SPGNet learns four training frames by heart.
 _base_ = "../spgnet_nyu.py"
-model = dict(backbone=dict(rgb=dict(pretrained=False), depth=dict(pretrained=False)))
+model = dict(
+    data_preprocessor=dict(size=(240, 320)),
+    backbone=dict(rgb=dict(pretrained=False), depth=dict(pretrained=False)),
+)
 
-frames = dict(_base_.test_dataloader.dataset, split="train", indices=[0, 200, 400, 600])
+# At half size, labels too.
+load, encode, _, label, pack = _base_.test_dataloader.dataset.pipeline
+half = dict(type="Resize", scale=(320, 240))
+frames = dict(split="train", indices=[0, 200, 400, 600], pipeline=[load, encode, label, half, pack])
 train_dataloader = dict(batch_size=4, num_workers=0, dataset=frames)
 val_dataloader = dict(num_workers=0, dataset=frames)
 test_dataloader = dict(num_workers=0, dataset=frames)
 
-optim_wrapper = dict(optimizer=dict(lr=2e-3))
-train_cfg = dict(max_epochs=50, val_interval=10)
-default_hooks = dict(checkpoint=dict(interval=10))
+optim_wrapper = dict(optimizer=dict(lr=3e-3))
+train_cfg = dict(max_epochs=100, val_interval=25)
+default_hooks = dict(checkpoint=dict(interval=25))
