@@ -21,6 +21,7 @@ from mmseg_rgbd import (
     load_config,
 )
 from mmseg_rgbd.apis.train import drop_pretrained
+from mmseg_rgbd.engine.compatibility import input_settings, load_weights, module_settings
 
 RESNET = {"type": "StagedResNet", "name": "resnet10t", "pretrained": False}
 
@@ -76,6 +77,25 @@ def test_follows_the_paper_at_an_odd_size(name, main, alpha, beta, monkeypatch):
     model, inputs = randomised(build(name)).double().eval(), torch.randn(1, 4, 37, 45).double()
     expected = literal(model, inputs[:, :3], inputs[:, 3:], main, alpha, beta, drop)
     torch.testing.assert_close(model(inputs), expected)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("trained", "tested"),
+    [
+        ("fusenet_nyu", "ddnet_nyu_unweighted"),
+        ("ddnet_nyu_alpha03", "ddnet_nyu"),
+        ("ddnet_nyu_product", "ddnet_nyu"),
+        ("depth_only_nyu", "rgb_only_nyu"),
+    ],
+)
+def test_configs_with_the_same_tensors_refuse_each_others_checkpoints(trained, tested):
+    model, cfg = build(trained), load_config(trained)
+    record = {"inputs": input_settings(cfg), "modules": module_settings(model)}
+    checkpoint = {"meta": {"mmseg_rgbd": record}, "state_dict": model.state_dict()}
+    load_weights(model, checkpoint, "a.pth", cfg, [])
+    with pytest.raises(UserError, match="a.pth has backbone.*but the config has"):
+        load_weights(build(tested), checkpoint, "a.pth", load_config(tested), [])
 
 
 def test_fusenet_has_its_published_size():

@@ -47,13 +47,14 @@ def nyu_frame(number):
     return random.integers(256, size=(3, 4, 3)), metres, metres * (ids % 2), ids
 
 
-class TestNYUv2:
-    @pytest.fixture(scope="class")
-    def official(self, tmp_path_factory):
-        source = tmp_path_factory.mktemp("official")
-        official_files.write_nyuv2(source, map(nyu_frame, range(1, 1450)))
-        return source
+@pytest.fixture(scope="module")
+def official(tmp_path_factory):
+    source = tmp_path_factory.mktemp("official")
+    official_files.write_nyuv2(source, map(nyu_frame, range(1, 1450)))
+    return source
 
+
+class TestNYUv2:
     @pytest.fixture(autouse=True)
     def _small_and_quick(self, monkeypatch):
         monkeypatch.setattr(nyuv2, "_STORED_SIZE", (4, 3))

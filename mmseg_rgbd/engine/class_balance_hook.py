@@ -7,6 +7,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from tqdm import tqdm
 
+from ..datasets.rgbd import RGBDDataset
 from ..errors import UserError
 from ..files.images import read_label
 from ..models.losses import ValidPixelCrossEntropy
@@ -21,13 +22,11 @@ class MedianFrequencyHook(Hook):
 
     def before_train(self, runner: Runner) -> None:
         losses = [m for m in runner.model.modules() if isinstance(m, ValidPixelCrossEntropy)]
-        if not losses:
-            raise UserError(
-                "MedianFrequencyHook has no loss to weight. Use ValidPixelCrossEntropy."
-            )
         dataset = runner.train_dataloader.dataset
         while hasattr(dataset, "dataset"):
             dataset = dataset.dataset
+        if not losses or not isinstance(dataset, RGBDDataset):
+            raise UserError("Use MedianFrequencyHook with ValidPixelCrossEntropy and RGBDDataset.")
         own, around = np.zeros((2, len(dataset.metainfo["classes"])))
         for index in tqdm(range(len(dataset)), "Counting classes", unit="frame", delay=1):
             frame = dataset.get_data_info(index)

@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from mmengine.logging import print_log
 from mmseg.registry import MODELS
@@ -50,6 +50,18 @@ def input_settings(cfg: Any) -> dict[str, Any]:
     }
 
 
+def module_settings(model: nn.Module) -> dict[str, Any]:
+    """What changes a module's output but none of its tensors: its `recorded_settings`."""
+    return {
+        path: {
+            "type": type(module).__name__,
+            **{name: getattr(module, name) for name in cast(Any, module).recorded_settings},
+        }
+        for path, module in model.named_modules()
+        if hasattr(module, "recorded_settings")
+    }
+
+
 def schedule_settings(cfg: Any, max_iters: int) -> dict[str, Any]:
     """The settings that a resumed run would silently take from its checkpoint."""
     optimizer = cfg.get("optim_wrapper", {}).get("optimizer")
@@ -69,9 +81,8 @@ def require_same(
     saved: Mapping[str, Any], now: Mapping[str, Any], source: object, fix: str
 ) -> None:
     for key, value in saved.items():
-        if value != now[key]:
-            name = key.replace("_", " ")
-            raise UserError(f"{source} has {name} {value}, but the config has {now[key]}. {fix}")
+        if value != now.get(key):
+            raise UserError(f"{source} has {key} {value}, but the config has {now.get(key)}. {fix}")
 
 
 def saved_classes(checkpoint: Mapping[str, Any]) -> list[str]:
@@ -85,7 +96,7 @@ def load_weights(
     cfg: Any,
     classes: Sequence[str],
 ) -> None:
-    """Load a checkpoint that matches the config in classes, input settings and every tensor."""
+    """Load a checkpoint that matches the config in classes, settings and every tensor."""
     fix = "Use the config that it was trained with: config.py in its work folder."
     saved = saved_classes(checkpoint)
     if saved and saved != list(classes):
@@ -110,8 +121,9 @@ def load_weights(
             key for key in wanted if key in weights and weights[key].shape != wanted[key].shape
         ],
     }
-    if found := [f"{problem} {first_few(keys, 2)}" for problem, keys in problems.items() if keys]:
+    if found := [f"{problem} {first_few(keys, 1)}" for problem, keys in problems.items() if keys]:
         raise UserError(f"{source} does not fit the config's model: it {'; '.join(found)}. {fix}")
+    require_same(record.get("modules", {}), module_settings(model), source, fix)
     model.load_state_dict(weights)
 
 

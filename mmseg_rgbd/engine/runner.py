@@ -115,6 +115,7 @@ class RGBDRunner(Runner):
         record = {
             "format": compatibility.CHECKPOINT_FORMAT,
             "inputs": compatibility.input_settings(self.cfg),
+            "modules": compatibility.module_settings(self.segmentor),
             "schedule": compatibility.schedule_settings(self.cfg, self.max_iters),
         }
         options["meta"] = {**(options.get("meta") or {}), compatibility.RECORD_KEY: record}

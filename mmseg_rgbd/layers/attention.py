@@ -7,6 +7,8 @@ from torch import Tensor, nn
 class PooledCrossAttention(nn.Module):
     """Every pixel of `target` attends to an average-pooled `source`; both are (B, C, H, W)."""
 
+    recorded_settings = ("num_heads", "pool_ratio")
+
     def __init__(self, channels: int, *, num_heads: int, head_dim: int, pool_ratio: int) -> None:
         super().__init__()
         self.num_heads = num_heads

@@ -24,7 +24,7 @@ _CAMERA = {"fx": 518.8579, "fy": 519.4696, "cx": 325.5824, "cy": 253.7362}
 
 def download(source: Path) -> None:
     """Fetch the file if it is not there. It appears only once its checksum is right."""
-    if (source / _FILE).exists():
+    if source.is_file() or (source / _FILE).exists():
         return
     from torch.hub import download_url_to_file
 

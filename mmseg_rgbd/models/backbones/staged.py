@@ -54,6 +54,8 @@ class StagedVGG(BaseModule):
 class StagedResNet(TimmPyramid):
     """A timm ResNet's stem and four layers. If `pooled`, none of them strides."""
 
+    recorded_settings = ("pooled",)
+
     def __init__(
         self,
         *,

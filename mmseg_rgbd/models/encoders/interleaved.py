@@ -25,6 +25,8 @@ class InterleavedEncoder(BaseModule):
     unfused. DDNet's main branch is depth, and FuseNet's is colour.
     """
 
+    recorded_settings = ("main",)
+
     def __init__(
         self,
         *,

@@ -20,6 +20,8 @@ class SingleEncoder(BaseModule):
     The backbone `reads` "rgb", "depth" as three channels, or "both" as all 3+D.
     """
 
+    recorded_settings = ("reads",)
+
     def __init__(self, *, backbone: Mapping[str, Any], reads: str) -> None:
         super().__init__()
         if reads not in ("rgb", "depth", "both"):

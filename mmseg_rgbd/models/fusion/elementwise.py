@@ -8,6 +8,8 @@ from torch import Tensor, nn
 class WeightedSum(nn.Module):
     """Equation 1, with alpha as `rgb_weight` and beta as `depth_weight`."""
 
+    recorded_settings = ("rgb_weight", "depth_weight")
+
     def __init__(
         self, channels: int, *, rgb_weight: float = 0.5, depth_weight: float = 1.0
     ) -> None:
@@ -22,6 +24,8 @@ class WeightedSum(nn.Module):
 @MODELS.register_module()
 class ProductFusion(nn.Module):
     """Two (B, C, H, W) maps in, their product out."""
+
+    recorded_settings = ()  # Its type alone, which no tensor reveals.
 
     def __init__(self, channels: int) -> None:
         super().__init__()
