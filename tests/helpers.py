@@ -7,6 +7,8 @@ import torch
 from PIL import Image
 from torch import nn
 
+from mmseg_rgbd.cli.main import main
+
 REPOSITORY = Path(__file__).parent.parent
 
 
@@ -17,6 +19,11 @@ def python(*arguments, expect=0):
     )
     assert done.returncode == expect, f"{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
     return done.stdout + done.stderr
+
+
+def run(*arguments):
+    """Run a command in this process, and return its exit status."""
+    return main([str(argument) for argument in arguments])
 
 
 def pixels(path):

@@ -4,16 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cut_off, pixels, python, save
+from helpers import cut_off, pixels, python, run, save
 
 import mmseg_rgbd
 from mmseg_rgbd import UserError
-from mmseg_rgbd.cli.main import main
 from mmseg_rgbd.families import require_one_family
-
-
-def run(*arguments):
-    return main([str(argument) for argument in arguments])
 
 
 def test_train_then_test_with_the_default_folder(tiny, rooms):

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import official_files
 import pytest
-from helpers import cut_off, pixels
+from helpers import cut_off, pixels, run
 
 from mmseg_rgbd import (
     NYUv2Dataset,
@@ -22,13 +22,8 @@ from mmseg_rgbd import (
     UserError,
     load_config,
 )
-from mmseg_rgbd.cli.main import main
 from mmseg_rgbd.datasets.prepare import nyuv2, scannet, sunrgbd
 from mmseg_rgbd.datasets.room_generator import render_room
-
-
-def run(*arguments):
-    return main([str(argument) for argument in arguments])
 
 
 def listed(split):

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.io import loadmat
 
 from ...errors import UserError
+from ...files.images import decode_image
 from ..classes import SUNRGBD
 from .archive import Archive, reading
 from .writer import Images, Plan, intrinsics, require_counts
@@ -54,7 +55,9 @@ def plan(source: Path, *, raw_depth: bool = False) -> Iterator[Plan]:
             with reading(toolbox.where(_LABELS)):
                 label = labels[references[rows[frame]]][()].T
             millimetres = unpack_depth(np.asarray(data.image(depth)))
-            return Images(np.asarray(data.image(colour)), millimetres, label, data.read(colour))
+            jpeg = data.read(colour)
+            rgb = np.asarray(decode_image(data.where(colour), BytesIO(jpeg)))
+            return Images(rgb, millimetres, label, jpeg)
 
         files = {frame: f"{frame}/intrinsics.txt" for frame in rows}
         camera = {frame: intrinsics(data.read(f), data.where(f)) for frame, f in files.items()}
