@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint zoo
 
 demo: .venv/.has-package
 	$(BIN)/python -m mmseg_rgbd demo
@@ -14,6 +14,9 @@ lint: .venv/.has-extras
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+zoo: .venv/.has-package
+	$(BIN)/python scripts/write_zoo.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -19,7 +19,7 @@ COMMON = [
     "scipy",
     "h5py>=3",
     "pillow>=10.1",
-    "matplotlib>=3.6",
+    "matplotlib>=3.7",
     "prettytable",
     "tqdm",
     "filelock",
@@ -33,7 +33,16 @@ FORK = [
     "onedl-mim>=0.5.1,<0.6",
 ]
 UPSTREAM = ["mmsegmentation>=1.2.2"]
-DEVELOPMENT = ["pytest", "pytest-xdist", "scikit-learn", "ruff", "mypy", "import-linter", "build"]
+DEVELOPMENT = [
+    "pytest",
+    "pytest-xdist",
+    "scikit-learn",
+    "markdown-it-py",
+    "ruff",
+    "mypy",
+    "import-linter",
+    "build",
+]
 
 
 class BuildWithMimFiles(build_py):

@@ -27,6 +27,11 @@ def paint_depth(metres: np.ndarray) -> np.ndarray:
     return picture[..., :3] * valid[..., None]
 
 
+def paint_heat(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Black at `low` and below, bright at `high` and above."""
+    return colormaps["inferno"]((values - low) / max(high - low, 1e-6), bytes=True)[..., :3]
+
+
 def overlay(
     rgb: np.ndarray, indices: np.ndarray, classes: Sequence[str], palette: Palette
 ) -> np.ndarray:
@@ -49,6 +54,15 @@ def panel_row(panels: Mapping[str, np.ndarray], height: int) -> np.ndarray:
         ImageDraw.Draw(tile).text((2, line // 2), title, "black", font, anchor="lm")
         tiles.append(np.asarray(tile))
     return np.hstack(tiles)
+
+
+def stacked(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """Pictures one above another, with white to the right of the narrower."""
+    width = max(row.shape[1] for row in rows)
+    margins = [((0, 0), (0, width - row.shape[1]), (0, 0)) for row in rows]
+    return np.vstack(
+        [np.pad(*pair, constant_values=255) for pair in zip(rows, margins, strict=True)]
+    )
 
 
 def with_legend(

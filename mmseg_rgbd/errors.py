@@ -9,6 +9,11 @@ OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT)
 class UserError(ValueError):
     """Its message names the file or setting and the fix; commands print it with no traceback."""
 
+    @property
+    def message(self) -> str:
+        # From a loader worker, it arrives with that process's traceback in front of it.
+        return str(self).rpartition("UserError: ")[2].strip()
+
 
 def first_few(items: Sequence[object], limit: int = 3) -> str:
     """List the first items and count the rest, to keep a message short."""

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cut_off, pixels, python, run, save
+from helpers import REPOSITORY, cut_off, pixels, python, run, save
 
 import mmseg_rgbd
 from mmseg_rgbd import UserError
+from mmseg_rgbd.cli.main import _COMMANDS
 from mmseg_rgbd.families import require_one_family
 
 
@@ -72,12 +73,11 @@ def test_the_demo_writes_scores_and_a_picture_and_can_be_run_again(monkeypatch, 
     assert pixels("demo/demo.png").shape[1] > 5 * 192
 
 
-@pytest.mark.parametrize(
-    "command", ["demo", "prepare", "train", "test", "predict", "score", "submit"]
-)
+@pytest.mark.parametrize("command", _COMMANDS)
 def test_help_loads_no_torch(command):
-    printed = python("-X", "importtime", "-m", "mmseg_rgbd", command, "--help")
-    assert "usage:" in printed and "| torch" not in printed.replace("  ", "")
+    printed = python("-X", "importtime", REPOSITORY / "tools" / f"{command}.py", "--help")
+    assert f"usage: python -m mmseg_rgbd {command}" in printed
+    assert "| torch" not in printed.replace("  ", "")
     assert "--gpus" not in printed  # Or mim would pass it.
 
 

@@ -1,8 +1,8 @@
 from pathlib import Path
+from runpy import run_path
 
 import pytest
 import torch
-import yaml
 from helpers import REPOSITORY
 from mmengine.config import Config
 from mmengine.structures import PixelData
@@ -66,10 +66,10 @@ def test_names_are_unique_as_mim_searches_by_them():
     assert len(set(names)) == len(names) and not bases & set(names)
 
 
-def test_the_model_index_names_configs_that_exist():
-    for file in yaml.safe_load((REPOSITORY / "model-index.yml").read_text())["Import"]:
-        models = yaml.safe_load((REPOSITORY / file).read_text())["Models"]
-        assert models and all(REPOSITORY / model["Config"] in CONFIGS for model in models)
+@pytest.mark.slow
+def test_the_model_zoo_is_up_to_date():
+    for path, text in run_path(REPOSITORY / "scripts/write_zoo.py")["zoo_files"]().items():
+        assert path.read_text(encoding="utf-8") == text, "Run `make zoo`."
 
 
 @pytest.mark.parametrize(

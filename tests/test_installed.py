@@ -18,7 +18,14 @@ def mim(*arguments):
 
 def test_the_checkout_is_out_of_reach():
     assert Path(mmseg_rgbd.__file__).parent != REPOSITORY / "mmseg_rgbd"
-    assert "mmseg" in mim("list") and "predict" in mim("run", "mmseg_rgbd", "predict", "--", "-h")
+    assert "predict" in mim("run", "mmseg_rgbd", "predict", "--", "-h")
+
+
+def test_mim_finds_the_model_zoo():
+    assert "mmseg_rgbd" in mim("list").replace("-", "_")
+    found = mim("search", "mmseg_rgbd", "--config", "ddnet_nyu_alpha05", "--json", "zoo.json")
+    (model,) = json.loads(Path("zoo.json").read_text()).values()
+    assert model["nyuv2/published_miou"] == 26.9, found
 
 
 @pytest.mark.real_data
@@ -42,7 +49,9 @@ def test_the_papers_config_trains_and_tests_at_full_size():
     )
     last.unlink()
     (validation,) = last.parent.glob("*/val_scores*.json")
-    assert json.loads(Path("s.json").read_text()) == json.loads(validation.read_text())
+    tested, validated = (json.loads(path.read_text()) for path in (Path("s.json"), validation))
+    validated["scoring"]["stage"] = "test"
+    assert tested == validated
     assert pixels("out/0001.png").shape == (480, 640)
 
 

@@ -8,8 +8,12 @@ from typing import Any
 from unittest.mock import patch
 
 from mmengine.config import Config
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import DefaultScope
+from mmseg.registry import DATASETS, MODELS
 
 from ..engine.compatibility import nested_dicts
+from ..engine.conditions import config_name
 from ..errors import UserError, first_line
 from ..plugin import register_all_modules
 
@@ -57,9 +61,13 @@ def prepare_run(
 ) -> None:
     """Apply the options that training and testing share."""
     cfg.launcher = launcher
-    cfg.work_dir = str(work_dir or cfg.get("work_dir") or _default_work_dir(cfg))
+    cfg.work_dir = str(work_dir or cfg.get("work_dir") or Path("work_dirs", config_name(cfg)))
     if seed is not None:
         cfg.randomness = {**cfg.get("randomness", {}), "seed": seed}
+    set_data_root(cfg, data_root)
+
+
+def set_data_root(cfg: Config, data_root: str | Path | None) -> None:
     if data_root is not None:
         loaders = [cfg.get(f"{stage}_dataloader") for stage in ("train", "val", "test")]
         for dataset in nested_dicts(loaders):
@@ -67,8 +75,16 @@ def prepare_run(
                 dataset["data_root"] = str(data_root)
 
 
-def _default_work_dir(cfg: Config) -> Path:
-    return Path("work_dirs", Path(cfg.filename or "run").stem)
+def build_dataset(cfg: Config, stage: str, **options: Any) -> Any:
+    with DefaultScope.overwrite_default_scope("mmseg"):
+        return DATASETS.build({**cfg[f"{stage}_dataloader"].dataset, **options})
+
+
+def build_model(cfg: Config) -> Any:
+    """The config's model for inference in one process, with random weights."""
+    with DefaultScope.overwrite_default_scope("mmseg"):
+        model = MODELS.build({"data_preprocessor": cfg.get("data_preprocessor"), **cfg.model})
+    return revert_sync_batchnorm(model).eval()
 
 
 def _find(path: Path) -> Path:

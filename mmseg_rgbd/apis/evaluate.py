@@ -1,5 +1,6 @@
 """Testing a checkpoint."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ def evaluate(
     data_root: str | Path | None = None,
     seed: int | None = None,
     tta: bool = False,
+    extras: Sequence[str] = (),
     out: str | Path | None = None,
     show_dir: str | Path | None = None,
     show: bool = False,
@@ -35,9 +37,12 @@ def evaluate(
     cfg.load_from = str(checkpoint)
     if tta:
         _use_tta(cfg)
+    if extras:
+        if "IoUMetric" in str(_first_metric(cfg)["type"]):  # It would take the option, unheeded.
+            raise UserError("--boundaries and --sizes need ConfusionMetric as the test_evaluator.")
+        _first_metric(cfg)["extras"] = list(extras)
     if out is not None:
-        metric = next(block for block in nested_dicts(cfg.test_evaluator) if "type" in block)
-        metric["output_dir"] = str(out)
+        _first_metric(cfg)["output_dir"] = str(out)
     if show or show_dir:
         cfg.setdefault("default_hooks", {})["visualization"] = {
             "type": "RGBDVisualizationHook",
@@ -49,6 +54,10 @@ def evaluate(
     runner = RGBDRunner.from_cfg(cfg)
     metrics = runner.test()
     return {**getattr(runner.test_evaluator.metrics[0], "report", {}), **metrics}
+
+
+def _first_metric(cfg: Config) -> dict[str, Any]:
+    return next(block for block in nested_dicts(cfg.test_evaluator) if "type" in block)
 
 
 def _use_tta(cfg: Config) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import UserError, first_few
+from ..evaluation.extras import count_extras, with_extras
 from ..evaluation.scores import Scores, confusion_matrix
 from ..files.frames import FrameFolder, read_list
 from ..files.images import read_label, require_same_size
@@ -20,6 +21,7 @@ def score_folders(
     *,
     frames: Sequence[str] | None = None,
     absent_classes: str = "skip",
+    extras: Sequence[str] = (),
 ) -> tuple[Scores, int]:
     """Score `frames`, and count them. Both folders hold ids from 1, with 0 for void."""
     predicted_folder, label_folder = FrameFolder(predictions), FrameFolder(labels)
@@ -30,19 +32,21 @@ def score_folders(
     )
     coding = LabelCoding(len(classes))
     matrix = np.zeros((len(classes), len(classes)), np.int64)
+    counts = []
     for prediction_path, label_path in tqdm(pairs, total=len(frames), unit="frame", delay=1):
-        ids, truth = read_label(prediction_path), read_label(label_path)
-        require_same_size(prediction_path, ids.shape, label_path, truth.shape)
+        predicted, truth = read_label(prediction_path), read_label(label_path)
+        require_same_size(prediction_path, predicted.shape, label_path, truth.shape)
         truth = coding.to_indices(truth, label_path)
         valid = truth != IGNORED
-        ids = ids[valid]
+        ids = predicted[valid]
         if (outside := ids[(ids < 1) | (ids > len(classes))]).size:
             raise UserError(
                 f"{prediction_path} predicts {first_few(np.unique(outside).tolist())} for labelled "
                 f"pixels. Save predictions with the label files' ids, 1 to {len(classes)}."
             )
         matrix += confusion_matrix(truth[valid], ids - 1, len(classes))
-    return Scores(matrix, classes, absent_classes), len(frames)
+        counts.append(count_extras(extras, truth, predicted - 1, valid, len(classes)))
+    return with_extras(Scores(matrix, classes, absent_classes), counts), len(frames)
 
 
 def _frames_to_score(predictions: FrameFolder, labels: FrameFolder) -> list[str]:

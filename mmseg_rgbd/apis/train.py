@@ -28,6 +28,12 @@ def train(
     cfg = load_config(config)
     prepare_run(cfg, work_dir=work_dir, data_root=data_root, seed=seed, launcher=launcher)
     cfg.resume = resume or cfg.get("resume", False)
+    adjust_training(cfg, epochs=epochs, pretrained=pretrained, amp=amp)
+    RGBDRunner.from_cfg(cfg).train()
+    return latest_checkpoint(cfg.work_dir)
+
+
+def adjust_training(cfg: Config, *, epochs: int | None, pretrained: bool, amp: bool) -> None:
     if epochs is not None:
         set_epochs(cfg, epochs)
     if not pretrained:
@@ -36,8 +42,6 @@ def train(
         if get_device() == "cpu":
             raise UserError("--amp needs a GPU, and none was found. Train without it.")
         cfg.optim_wrapper.update(type="AmpOptimWrapper", loss_scale="dynamic")
-    RGBDRunner.from_cfg(cfg).train()
-    return latest_checkpoint(cfg.work_dir)
 
 
 def set_epochs(cfg: Config, epochs: int) -> None:

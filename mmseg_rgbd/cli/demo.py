@@ -1,19 +1,12 @@
 """Train a narrow SPGNet and its RGB-only twin on generated rooms, and compare them."""
 
 import argparse
-from pathlib import Path
 
-from .options import add_json
+from .options import add_json, add_out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("work_dirs/demo"),
-        metavar="DIR",
-        help="default: %(default)s",
-    )
+    add_out(parser, "work_dirs/demo")
     add_json(parser)
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from .options import add_json, add_run_arguments, run_options
+from .options import add_extras, add_json, add_run_arguments, run_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show-dir", metavar="DIR", help="save a picture of each frame")
     parser.add_argument("--show", action="store_true", help="show each frame in a window")
     parser.add_argument("--wait-time", type=float, default=2, help="seconds a frame, with --show")
+    add_extras(parser)
     add_json(parser)
 
 
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace) -> None:
         load_config(args.config, args.cfg_options),
         args.checkpoint or args.named_checkpoint,
         tta=args.tta,
+        extras=args.extras or (),
         out=args.out,
         show_dir=args.show_dir,
         show=args.show,

@@ -7,13 +7,31 @@ import warnings
 from collections.abc import Sequence
 
 from ..errors import UserError
-from . import demo, evaluate, predict, prepare, score, submit, train
+from . import (
+    demo,
+    evaluate,
+    explain,
+    predict,
+    prepare,
+    profile,
+    report,
+    robustness,
+    score,
+    submit,
+    sweep,
+    train,
+)
 
 _COMMANDS = {
     "demo": demo,
     "prepare": prepare,
     "train": train,
     "test": evaluate,
+    "sweep": sweep,
+    "report": report,
+    "robustness": robustness,
+    "profile": profile,
+    "explain": explain,
     "predict": predict,
     "score": score,
     "submit": submit,
@@ -47,8 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _users_mistake(error: Exception) -> str | None:
     if isinstance(error, UserError):
-        # From a loader worker, it arrives with that process's traceback in front of it.
-        return str(error).rpartition("UserError: ")[2].strip()
+        return error.message
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
     if traceback.extract_tb(error.__traceback__)[-1].name == "build_from_cfg":

@@ -23,6 +23,12 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError("give 0 or more")
+    return int(text)
+
+
 def seed(text: str) -> int:
     if not 0 <= int(text) < 2**32:
         raise argparse.ArgumentTypeError("give 0 to 4294967295")
@@ -43,10 +49,55 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
 
 
+def add_extras(parser: argparse.ArgumentParser) -> None:
+    for name, adds in ("boundaries", "Boundary IoU and F1"), ("sizes", "recall by object size"):
+        parser.add_argument(
+            f"--{name}", dest="extras", action="append_const", const=name, help=f"add {adds}"
+        )
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--epochs", type=positive_int, metavar="N", help="rescales the schedule")
+    parser.add_argument("--no-pretrained", action="store_true", help="start from random weights")
+    parser.add_argument("--amp", action="store_true", help="mixed precision, on a GPU")
+
+
+def add_data_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data-root", metavar="DIR", help="the data set's folder")
+
+
+def add_out(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path(default), metavar="DIR", help=f"default: {default}"
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="default: a GPU if there is one")
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "models",
+        nargs="+",
+        metavar="MODEL",
+        help="for each model, CONFIG CHECKPOINT, or its run's work folder",
+    )
+    add_data_root(parser)
+    add_device(parser)
+    add_config_options(parser)
+
+
+def loaded_models(args: argparse.Namespace) -> list[Any]:
+    from ..apis.trained import load_models
+
+    return load_models(args.models, args.cfg_options, data_root=args.data_root, device=args.device)
+
+
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", help="a config file, or the name of one of ours")
     parser.add_argument("--work-dir", metavar="DIR", help="default: work_dirs/CONFIG_NAME")
-    parser.add_argument("--data-root", metavar="DIR", help="the data set's folder")
+    add_data_root(parser)
     parser.add_argument("--seed", type=seed, metavar="N")
     add_config_options(parser)
     parser.add_argument(

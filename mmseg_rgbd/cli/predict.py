@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from .options import add_config_options
+from .options import add_config_options, add_device
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="UNITS_PER_METRE",
         help="default: the config's, or else 1000 for integer files and 1 for float ones",
     )
-    parser.add_argument("--device", help="default: a GPU if there is one")
+    add_device(parser)
     add_config_options(parser)
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..datasets.classes import CLASSES
-from .options import add_json
+from .options import add_extras, add_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="skip",
         help="what a class in neither truth nor prediction adds to the means; default: skip",
     )
+    add_extras(parser)
     add_json(parser)
 
 
@@ -34,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
         read_list(args.classes) if args.classes else CLASSES[args.dataset],
         frames=read_list(args.split) if args.split else None,
         absent_classes=args.absent_classes,
+        extras=args.extras or (),
     )
     print(f"Frames: {frames}\n{scores.table()}")
     if args.json:

@@ -2,15 +2,13 @@
 
 import argparse
 
-from .options import add_run_arguments, positive_int, run_options
+from .options import add_run_arguments, add_training_arguments, run_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
-    parser.add_argument("--epochs", type=positive_int, metavar="N", help="rescales the schedule")
-    parser.add_argument("--no-pretrained", action="store_true", help="start from random weights")
+    add_training_arguments(parser)
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
-    parser.add_argument("--amp", action="store_true", help="mixed precision, on a GPU")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from mmengine.config import Config
 from mmengine.dist import is_main_process, master_only
 from mmengine.model import BaseTTAModel, is_model_wrapper
 from mmengine.runner import Runner
@@ -18,6 +19,7 @@ from . import compatibility
 from .checkpoint_hook import SafeCheckpointHook
 from .guard_hook import FiniteGuardHook
 from .processes import ShareBuffersHook, distribute, join_cpu_group
+from .record_hook import RunRecordHook
 from .seeding import StepSeedHook, seeded_dataloader
 from .work_dir import latest_checkpoint, require_unused
 
@@ -38,7 +40,10 @@ class RGBDRunner(Runner):
         options["experiment_name"] = f"{options.get('experiment_name') or 'run'}_{next(_RUNS)}"
         if isinstance(visualizer := options.get("visualizer"), dict):
             options["visualizer"] = {**visualizer, "name": options["experiment_name"]}
+        cfg = options.get("cfg") or {}
+        record = RunRecordHook(cfg if isinstance(cfg, Config) else Config(cfg))
         super().__init__(*args, **options)
+        self.register_hook(record)
 
     @property
     def segmentor(self) -> Any:

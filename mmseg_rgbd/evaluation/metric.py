@@ -18,6 +18,7 @@ from ..files.atomic import write_json
 from ..files.frames import result_path
 from ..files.images import require_same_size, write_image
 from ..labels import IGNORED, LabelCoding
+from .extras import EXTRAS, Counts, count_extras, with_extras
 from .scores import ABSENT_RULES, Scores, confusion_matrix
 
 # The loss is several times faster on a CPU in pieces of this size.
@@ -25,11 +26,13 @@ _PIXELS_IN_CACHE = 4000
 
 
 @dataclass
-class _Frame:
+class FrameCounts:
     """One a frame, so that MMEngine can drop the repeats that even out several processes."""
 
     cells: np.ndarray  # Flat positions of the matrix's non-zero cells.
     counts: np.ndarray
+    extras: Counts
+    size: tuple[int, ...]
     loss_sum: float | None
     saved_as: str | None
 
@@ -40,6 +43,7 @@ class ConfusionMetric(BaseMetric):
 
     The matrix and per-class scores are saved beside the log. `output_dir` also receives each
     prediction, in the data set's own ids. `keep_results` is what mmseg's `test.py --out` passes.
+    `extras` adds the scores of "boundaries" and of object "sizes".
     """
 
     default_prefix = ""
@@ -48,6 +52,7 @@ class ConfusionMetric(BaseMetric):
         self,
         *,
         absent_classes: str = "skip",
+        extras: str | Sequence[str] = (),
         ignore_index: int = IGNORED,
         output_dir: str | None = None,
         keep_results: bool = True,
@@ -57,33 +62,36 @@ class ConfusionMetric(BaseMetric):
         super().__init__(collect_device="gpu", prefix=prefix)
         if absent_classes not in ABSENT_RULES:
             raise UserError(f"absent_classes is '{absent_classes}'. Use one of {ABSENT_RULES}.")
+        self.extras = [extras] if isinstance(extras, str) else list(extras)
+        if not set(self.extras) <= set(EXTRAS):
+            raise UserError(f"extras is {extras}. Choose from {list(EXTRAS)}.")
         self.absent_classes = absent_classes
         self.ignore_index = ignore_index
         self.output_dir = output_dir
+        self.conditions: dict[str, Any] = {}  # RGBDRunner fills it in, for the scores file.
         self.report: dict[str, Any] = {}
 
     def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
         self.results += [self._measure(sample) for sample in data_samples]
 
-    def compute_metrics(self, results: list[_Frame]) -> dict[str, float]:
+    def compute_metrics(self, results: list[FrameCounts]) -> dict[str, float]:
         saved = [frame.saved_as for frame in results if frame.saved_as]
         if len(set(saved)) < len(saved):
             raise UserError(
                 f"Frames with one file name overwrote each other in {self.output_dir}. Give them "
                 "distinct names, or use RGBDDataset, whose IDs keep their folders."
             )
-        classes = self.dataset_meta["classes"]
-        matrix = np.zeros((len(classes), len(classes)), np.int64)
-        for frame in results:
-            matrix.flat[frame.cells] += frame.counts
-        scores = Scores(matrix, classes, self.absent_classes)
+        scores = self.scores(results)
         metrics = scores.summary()
         losses = [frame.loss_sum for frame in results if frame.loss_sum is not None]
         if len(losses) == len(results):
             # With a capital: MMEngine would log the mean of the last ten values of a "loss".
-            metrics["Loss"] = math.fsum(losses) / int(matrix.sum())
+            metrics["Loss"] = math.fsum(losses) / int(scores.matrix.sum())
 
-        self.report = {**scores.as_json(), **metrics, "frames": len(results)}
+        sizes = {frame.size for frame in results}
+        size = list(sizes.pop()) if len(sizes) == 1 else None
+        about = {"frames": len(results), "label_size": size, **self.conditions}
+        self.report = {**scores.as_json(), **metrics, **about}
         logger = MMLogger.get_current_instance()
         logger.info(f"\n{scores.table()}")
         if logger.log_file:
@@ -92,7 +100,19 @@ class ConfusionMetric(BaseMetric):
             logger.info(f"Scores and confusion matrix: {path}")
         return metrics
 
-    def _measure(self, sample: Mapping[str, Any]) -> _Frame:
+    def count(self, sample: Any) -> FrameCounts:
+        """Measure a predicted SegDataSample, without the loss, which takes longest."""
+        return self._measure({k: v for k, v in sample.to_dict().items() if k != "seg_logits"})
+
+    def scores(self, results: Sequence[FrameCounts]) -> Scores:
+        classes = self.dataset_meta["classes"]
+        matrix = np.zeros((len(classes), len(classes)), np.int64)
+        for frame in results:
+            matrix.flat[frame.cells] += frame.counts
+        scores = Scores(matrix, classes, self.absent_classes)
+        return with_extras(scores, (frame.extras for frame in results))
+
+    def _measure(self, sample: Mapping[str, Any]) -> FrameCounts:
         name = sample.get("seg_map_path", "The label")
         if "gt_sem_seg" not in sample:
             raise UserError("The frames reach the metric unlabelled. Load labels in the pipeline.")
@@ -114,7 +134,9 @@ class ConfusionMetric(BaseMetric):
         counts = confusion_matrix(pairs[name], pairs["The prediction"], num_classes).ravel()
         cells = counts.nonzero()[0]
         loss_sum = self._loss_sum(sample, labels, prediction)
-        return _Frame(cells, counts[cells], loss_sum, self._save(sample, predicted))
+        extras = count_extras(self.extras, truth, predicted, valid, num_classes)
+        saved_as = self._save(sample, predicted)
+        return FrameCounts(cells, counts[cells], extras, truth.shape, loss_sum, saved_as)
 
     def _loss_sum(self, sample: Mapping[str, Any], labels: Tensor, chosen: Tensor) -> float | None:
         """Cross-entropy summed over labelled pixels, if the prediction came from these logits."""

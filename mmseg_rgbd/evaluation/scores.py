@@ -1,7 +1,7 @@
 """Every score, from one integer confusion matrix whose rows are truth and columns prediction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..errors import UserError
 
 SCORES_FORMAT = 1
 SCORE_NAMES = ("mIoU", "mF1", "mPrecision", "mRecall", "OA", "Kappa")
+EXTRA_NAMES = ("mBoundaryIoU", "mBoundaryF1", "mRecall_small", "mRecall_medium", "mRecall_large")
 ABSENT_RULES = ("skip", "zero")
 
 
@@ -29,10 +30,16 @@ class Scores:
     matrix: np.ndarray
     classes: Sequence[str]
     absent_classes: str = "skip"
+    extras: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.matrix.any():
             raise UserError("No pixel has a label, so nothing can be scored. Check the labels.")
+
+    @property
+    def counted(self) -> np.ndarray:
+        """Which classes enter the means."""
+        return (self.matrix.sum(0) + self.matrix.sum(1) > 0) | (self.absent_classes == "zero")
 
     def per_class(self) -> dict[str, np.ndarray]:
         """One value a class for each score; NaN for a class that is skipped."""
@@ -43,9 +50,8 @@ class Scores:
             "Precision": (hits, predicted),
             "Recall": (hits, true),
         }
-        counted = (true + predicted > 0) | (self.absent_classes == "zero")
         return {
-            name: np.where(counted, 100 * part / np.maximum(whole, 1), np.nan)
+            name: np.where(self.counted, 100 * part / np.maximum(whole, 1), np.nan)
             for name, (part, whole) in ratios.items()
         }
 
@@ -55,7 +61,7 @@ class Scores:
         # With one class in both truth and prediction, nothing could beat chance.
         kappa = (agreement - chance) / (1 - chance) if chance < 1 else 0
         means = {f"m{name}": float(np.nanmean(v)) for name, v in self.per_class().items()}
-        return {**means, "OA": float(100 * agreement), "Kappa": float(100 * kappa)}
+        return {**means, "OA": float(100 * agreement), "Kappa": float(100 * kappa), **self.extras}
 
     def as_json(self) -> dict[str, Any]:
         return {

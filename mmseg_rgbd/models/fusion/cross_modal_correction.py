@@ -93,6 +93,14 @@ class CCM(nn.Module):
             depth + self.to_depth(normal_depth, normal_rgb, prior),
         )
 
+    def explained_maps(self) -> dict[str, nn.Module]:
+        """The layers whose outputs the `explain` command draws."""
+        return {
+            "Prior": self.prior,
+            "Gate into RGB": self.to_rgb.gate,
+            "Gate into depth": self.to_depth.gate,
+        }
+
     def logged_scalars(self) -> dict[str, float]:
         """The values that FusionScalarsHook writes to the log."""
         return {

@@ -1,0 +1,132 @@
+"""Pictures of what models predict and attend to: SPGNet's Figures 6 to 10."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.dataset import pseudo_collate
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from ..drawing import paint_depth, paint_heat, paint_labels, panel_row, stacked, with_legend
+from ..errors import UserError, first_few
+from ..files.atomic import write_bytes
+from ..files.images import read_label, read_pair, write_image
+from ..layers.resize import resize_to
+from ..reporting.blocks import Table, number
+from ..reporting.formats import as_csv
+from .trained import TrainedModel, by_name, require_same_frames
+
+_PANEL_HEIGHT = 240
+_SPREAD_FRAMES = 4
+
+
+def explain(
+    models: Sequence[TrainedModel], out: Path, *, frames: Sequence[str] = (), worst: int = 4
+) -> list[str]:
+    """Draw `frames`, by default a few from across the test split, and the `worst` ones.
+
+    Returns the IDs of the worst: those with the most wrong pixels, over all the models.
+    """
+    require_same_frames(models)
+    named, dataset = by_name(models), models[0].dataset
+    ids = [dataset.get_data_info(index)["frame_id"] for index in range(len(dataset))]
+    if unknown := [frame for frame in frames if frame not in ids]:
+        raise UserError(
+            f"The test split has no frame {first_few(unknown)}. Its IDs are {first_few(ids)}."
+        )
+    spread = np.linspace(0, len(ids) - 1, _SPREAD_FRAMES).astype(int)
+    chosen = list(dict.fromkeys(frames or [ids[index] for index in spread]))
+    out.mkdir(parents=True, exist_ok=True)
+    hardest = _rank_frames(named, ids, out / "frames.csv")[:worst] if worst else []
+
+    rows, maps = {}, {}
+    for frame in tqdm(dict.fromkeys([*chosen, *hardest]), "Drawing", unit="frame", delay=1):
+        rows[frame], maps[frame], inner = _draw(named, frame)
+        for name, picture in inner.items():
+            write_image(out / "maps" / name / f"{frame}.jpg", picture)
+    for name, shown in ("compare", chosen), ("worst", hardest):
+        if shown:
+            sheet = stacked([rows[frame] for frame in shown])
+            seen = [labels for frame in shown for labels in maps[frame]]
+            legend = models[0].classes, models[0].palette
+            write_image(out / f"{name}.png", with_legend(sheet, seen, *legend))
+    return hardest
+
+
+@torch.inference_mode()
+def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[str, np.ndarray]]:
+    """Title -> block -> the mean over channels, at the input's size, of each `explained_maps()`."""
+    found: dict[str, dict[str, Tensor]] = {}
+
+    def keep(title: str, block: str, module: nn.Module, inputs: Any, output: Tensor) -> None:
+        found.setdefault(title, {})[block] = output.mean(1, keepdim=True)
+
+    segmentor: Any = model
+    inputs = segmentor.data_preprocessor(pseudo_collate([prepared]))["inputs"]
+    with ExitStack() as hooks:
+        blocks = [(n, m) for n, m in segmentor.named_modules() if hasattr(m, "explained_maps")]
+        for name, block in blocks:
+            for title, module in block.explained_maps().items():
+                hooks.enter_context(module.register_forward_hook(partial(keep, title, name)))
+        if blocks:
+            segmentor.extract_feat(inputs)  # The whole frame, even if it is scored in windows.
+    height, width = prepared["inputs"].shape[1:]  # Padding lies below and to the right.
+    return {
+        title: {
+            name: resize_to(values, inputs.shape[2:])[0, 0, :height, :width].cpu().numpy()
+            for name, values in by_block.items()
+        }
+        for title, by_block in found.items()
+    }
+
+
+def _rank_frames(models: Mapping[str, TrainedModel], ids: Sequence[str], path: Path) -> list[str]:
+    wrong: dict[str, list[float]] = {}
+    for name, model in models.items():
+        metric = model.metric()
+        for index in tqdm(range(len(ids)), name, unit="frame", delay=1):
+            frame = model.frame(index)
+            (sample,) = model.predict([model.prepare(frame)])
+            if (counts := metric.count(sample)).counts.size:  # Or no pixel has a label.
+                error = 100 - metric.scores([counts]).summary()["OA"]
+                wrong.setdefault(frame["frame_id"], []).append(error)
+    ranked = sorted(wrong, key=lambda frame: -sum(wrong[frame]))
+    columns = ["Frame", *(f"{name} wrong pixels (%)" for name in models)]
+    if rows := [[frame, *map(number, wrong[frame])] for frame in ranked]:
+        write_bytes(path, as_csv(Table("frames", "", columns, rows)).encode())
+    return ranked
+
+
+def _draw(
+    models: Mapping[str, TrainedModel], frame: str
+) -> tuple[np.ndarray, list[np.ndarray], dict[str, np.ndarray]]:
+    """A frame's row of panels, the label maps in it, and each model's sheet of inner maps."""
+    labels, inner = {}, {}
+    for name, model in models.items():
+        infos = map(model.dataset.get_data_info, range(len(model.dataset)))
+        info = next(info for info in infos if info["frame_id"] == frame)
+        colour, metres = read_pair(info["img_path"], info["depth_path"], info["depth_scale"])
+        prepared = model.prepare(model.load(info))
+        (sample,) = model.predict([prepared])
+        labels[name] = sample.pred_sem_seg.data[0].cpu().numpy()
+        sensed = {f"RGB, {frame}": colour, "Depth": paint_depth(metres)}
+        if maps := inner_maps(model.model, prepared):
+            rows = [_heat_row(title, by_block) for title, by_block in maps.items()]
+            inner[name] = stacked([panel_row(sensed, _PANEL_HEIGHT), *rows])
+    path = info["seg_map_path"]
+    labels = {"Truth": info["label_coding"].to_indices(read_label(path), path), **labels}
+    panels = {title: paint_labels(indices, model.palette) for title, indices in labels.items()}
+    return panel_row(sensed | panels, _PANEL_HEIGHT), list(labels.values()), inner
+
+
+def _heat_row(title: str, maps: Mapping[str, np.ndarray]) -> np.ndarray:
+    panels = {}
+    for stage, values in enumerate(maps.values(), 1):
+        low, high = np.percentile(values, [1, 99])  # As Figure 9 scales each map.
+        panels[f"{title}, stage {stage}: {low:.2f} to {high:.2f}"] = paint_heat(values, low, high)
+    return panel_row(panels, _PANEL_HEIGHT)

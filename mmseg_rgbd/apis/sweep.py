@@ -1,0 +1,106 @@
+"""Training and testing several configs over several seeds."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from mmengine.config import Config
+
+from ..engine.compatibility import record_of
+from ..engine.conditions import config_name, describe_frames, scoring_settings, training_settings
+from ..engine.work_dir import latest_checkpoint
+from ..errors import UserError, first_few
+from ..files.checkpoints import read_checkpoint
+from .config import build_dataset, load_config, set_data_root
+from .evaluate import evaluate
+from .train import adjust_training, train
+
+
+@dataclass(frozen=True)
+class _Job:
+    cfg: Config
+    seed: int
+    folder: Path
+    training_frames: dict[str, Any]
+    test_frames: dict[str, Any]
+
+
+def sweep(
+    configs: Sequence[str | Path | Config],
+    seeds: Sequence[int],
+    *,
+    work_dir: str | Path = "work_dirs/sweep",
+    data_root: str | Path | None = None,
+    epochs: int | None = None,
+    pretrained: bool = True,
+    amp: bool = False,
+) -> list[Path]:
+    """Train and test in `work_dir/CONFIG_NAME/seed_N` what is not done, and return those folders.
+
+    Several processes that make the same call share the runs.
+    """
+    prepared = {}
+    for cfg in map(load_config, configs):  # Every config and data set is checked before any trains.
+        if (name := config_name(cfg)) in prepared:
+            raise UserError(f"Two configs are named {name}. Rename one, or give it once.")
+        set_data_root(cfg, data_root)
+        adjust_training(cfg, epochs=epochs, pretrained=pretrained, amp=amp)
+        prepared[name] = cfg, [describe_frames(build_dataset(cfg, s)) for s in ("train", "test")]
+    # Seed by seed, so that a sweep cut short still compares all its configs.
+    jobs = [
+        _Job(cfg, seed, Path(work_dir, name, f"seed_{seed}"), *frames)
+        for seed in dict.fromkeys(seeds)
+        for name, (cfg, frames) in prepared.items()
+    ]
+
+    failures, queue = [], [(job, False) for job in jobs]
+    for job, wait in queue:
+        job.folder.mkdir(parents=True, exist_ok=True)
+        if wait:
+            print(f"Waiting for the sweep that has {job.folder}", flush=True)
+        try:
+            with FileLock(job.folder / ".sweep.lock").acquire(blocking=wait):
+                print(f"Run {jobs.index(job) + 1} of {len(jobs)}: {job.folder}", flush=True)
+                _finish(job)
+        except Timeout:
+            queue.append((job, True))  # Come back to it, in case the other process dies.
+        except UserError as error:  # One diverging seed should not cost the night's other runs.
+            failures.append(f"{job.folder}: {error.message}")
+            print(failures[-1], flush=True)
+    if failures:
+        raise UserError("\n".join([f"{len(failures)} of {len(jobs)} runs failed.", *failures]))
+    return [job.folder for job in jobs]
+
+
+def _finish(job: _Job) -> None:
+    run = _last_record(job)
+    if not run or run["iteration"] < run["iterations"]:
+        train(job.cfg, work_dir=job.folder, seed=job.seed, resume=True)
+        run = _last_record(job)
+    # The last validation of a paper's config is its test already.
+    scoring = {"frames": job.test_frames, **scoring_settings(job.cfg, "test")}
+    saved = (json.loads(path.read_bytes()) for path in job.folder.glob("*/*scores*.json"))
+    if not any(
+        scores.get("run") == run and scoring.items() <= scores["scoring"].items()
+        for scores in saved
+    ):
+        evaluate(job.cfg, work_dir=job.folder, seed=job.seed)
+
+
+def _last_record(job: _Job) -> dict[str, Any] | None:
+    """The record in the folder's last checkpoint, which must be of this very experiment."""
+    checkpoint = latest_checkpoint(job.folder)
+    if checkpoint is None:
+        return None
+    run = record_of(read_checkpoint(checkpoint), checkpoint).get("run", {})
+    then = {**run.get("settings", {}), "seed": run.get("seed"), "frames": run.get("frames")}
+    now = {**training_settings(job.cfg), "seed": job.seed, "frames": job.training_frames}
+    if changed := sorted(k for k in {*then, *now} - {"processes"} if then.get(k) != now.get(k)):
+        raise UserError(
+            f"it holds a run with other {first_few(changed)}. Go on with the settings and data "
+            "that it began with, or give another --work-dir."
+        )
+    return run

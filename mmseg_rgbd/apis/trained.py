@@ -1,0 +1,126 @@
+"""A checkpoint in its model, ready to run on frames."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.dataset import Compose, pseudo_collate
+from mmengine.device import get_device
+from mmseg.structures import SegDataSample
+
+from ..datasets.transforms.loading import LoadRGBD
+from ..engine.compatibility import load_weights, nested_dicts, record_of
+from ..engine.conditions import config_name, describe_frames
+from ..engine.work_dir import latest_checkpoint
+from ..errors import UserError
+from ..evaluation.metric import ConfusionMetric
+from ..files.checkpoints import read_checkpoint
+from .config import build_dataset, build_model, load_config, set_data_root
+
+# Smaller inputs go through the model together, up to the memory that one such frame needs.
+_PIXELS_A_BATCH = 480 * 640
+
+
+class TrainedModel:
+    """`dataset` is the config's test set, which is not read until its frames are asked for."""
+
+    def __init__(
+        self,
+        config: str | Path | Config,
+        checkpoint: str | Path,
+        *,
+        data_root: str | Path | None = None,
+        device: str | None = None,
+    ) -> None:
+        self.cfg = load_config(config)
+        set_data_root(self.cfg, data_root)
+        saved = read_checkpoint(checkpoint)
+        self.dataset = build_dataset(self.cfg, "test", lazy_init=True)
+        self.load, *steps = self.dataset.pipeline.transforms
+        if not isinstance(self.load, LoadRGBD):
+            raise UserError(f"{self.cfg.filename} reads no depth. Use mmseg's own tools for it.")
+        self.prepare = Compose(steps)  # A loaded frame in, the model's input out.
+        self.classes = list(self.dataset.metainfo["classes"])
+        self.palette = self.dataset.metainfo["palette"]
+        model = build_model(self.cfg)
+        load_weights(model, saved, checkpoint, self.cfg, self.classes)
+        self.model = model.to(usable_device(device))
+
+        run, name = record_of(saved, checkpoint).get("run", {}), config_name(self.cfg)
+        self.name = run.get("name", name) if name == "config" else name  # A work folder's copy.
+        self.seed = run.get("seed")
+
+    def frame(self, index: int) -> dict[str, Any]:
+        """A test frame as loaded: colour, and depth in metres."""
+        return self.load(self.dataset.get_data_info(index))
+
+    @torch.inference_mode()
+    def predict(self, inputs: Sequence[Mapping[str, Any]]) -> Iterator[SegDataSample]:
+        """Segment prepared frames of one size."""
+        together = max(_PIXELS_A_BATCH // inputs[0]["inputs"][0].numel(), 1)
+        for start in range(0, len(inputs), together):
+            yield from self.model.test_step(pseudo_collate(inputs[start : start + together]))
+
+    def metric(self) -> ConfusionMetric:
+        """A metric that counts as the config's own does."""
+        first: Mapping[str, Any] = next(nested_dicts(self.cfg.get("test_evaluator")), {})
+        options = {key: first[key] for key in ("absent_classes", "ignore_index") if key in first}
+        metric = ConfusionMetric(**options)
+        metric.dataset_meta = self.dataset.metainfo
+        return metric
+
+
+def load_models(
+    paths: Sequence[str | Path], options: Mapping[str, Any] | None = None, **settings: Any
+) -> list[TrainedModel]:
+    """Load each config and the checkpoint after it, and each work folder's last checkpoint."""
+    pairs: list[tuple[str | Path, str | Path]] = []
+    remaining = iter(paths)
+    for path in remaining:
+        if Path(path).is_dir():
+            checkpoint: str | Path | None = latest_checkpoint(path)
+            if checkpoint is None:
+                raise UserError(f"{path} holds no checkpoint. Give one run's work folder.")
+            pairs.append((Path(path, "config.py"), checkpoint))
+        elif str(path).endswith(".pth") or (checkpoint := next(remaining, None)) is None:
+            raise UserError(
+                f"{path} is neither a work folder nor a config with its checkpoint after it."
+            )
+        else:
+            pairs.append((path, checkpoint))
+    return [TrainedModel(load_config(cfg, options), weights, **settings) for cfg, weights in pairs]
+
+
+def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:
+    """Tell namesakes apart by seed, or else by place."""
+    names = Counter(model.name for model in models)
+    seeds = Counter((model.name, model.seed) for model in models)
+
+    def name(place: int, model: TrainedModel) -> str:
+        if seeds[model.name, model.seed] > 1:
+            return f"{model.name} ({place})"
+        return f"{model.name} seed {model.seed}" if names[model.name] > 1 else model.name
+
+    return {name(place, model): model for place, model in enumerate(models, 1)}
+
+
+def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
+    """Describe the test frames, which all the models must share."""
+    first, *others = (describe_frames(model.dataset) for model in models)
+    for model, frames in zip(models[1:], others, strict=True):
+        if frames["digest"] != first["digest"] or model.classes != models[0].classes:
+            raise UserError(
+                f"{models[0].name} and {model.name} are tested on different frames or classes. "
+                "Give them in separate commands."
+            )
+    return first
+
+
+def usable_device(device: str | None) -> torch.device:
+    try:
+        return torch.zeros(1, device=device or get_device()).device
+    except (RuntimeError, AssertionError) as error:  # A CPU build of torch asserts.
+        raise UserError(f"The device '{device}' is not available here. Use 'cpu'.") from error

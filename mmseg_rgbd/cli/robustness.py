@@ -1,0 +1,29 @@
+"""Score models with noisy, shifted, holed, rescaled and missing depth."""
+
+import argparse
+
+from .options import add_json, add_models, add_out, loaded_models, seed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_models(parser)
+    add_out(parser, "work_dirs/robustness")
+    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="of the perturbations")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..apis.robustness import robustness
+    from ..files.atomic import write_json
+    from ..reporting.document import write_document
+    from ..reporting.formats import as_text
+    from ..reporting.robustness import robustness_blocks
+
+    models = loaded_models(args)
+    args.out.mkdir(parents=True, exist_ok=True)  # A wrong path should not wait for the scores.
+    rows = robustness(models, seed=args.seed)
+    table, plot = robustness_blocks(rows)
+    print(as_text(table))
+    for path in filter(None, [args.out / "robustness.json", args.json]):
+        write_json(path, rows)
+    print(f"Wrote {write_document([table, plot], args.out, 'robustness')}, and the files beside it")

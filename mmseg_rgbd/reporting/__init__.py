@@ -1,0 +1,1 @@
+"""Tables and figures from saved results. Nothing here imports torch."""

@@ -1,0 +1,57 @@
+"""The tables of `profile`: SPGNet's Tables 6 and 7."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .blocks import Cell, Table, number
+
+PROFILE_FORMAT = 1
+
+# Key -> its column's title, its unit, and the digits shown.
+_COLUMNS = {
+    "parameters": ("Parameters (M)", 1e6, 2),
+    "multiply_adds": ("Multiply-adds (G)", 1e9, 2),
+    "latency_ms": ("Latency (ms)", 1, 1),
+    "peak_memory_mb": ("Peak memory (MB)", 1, 0),
+}
+
+
+def cost_tables(
+    rows: Sequence[Mapping[str, Any]],
+    suffix: str = "",
+    scores: Mapping[str, Sequence[Cell]] | None = None,
+) -> tuple[Table, Table]:
+    """By model and by module. `scores` are further columns of the first, with a cell a row."""
+    titles, scores, first = [title for title, *_ in _COLUMNS.values()], scores or {}, rows[0]
+    models = [
+        [row["config"], *_cells(row), number(row["fps"]), *(cells[i] for cells in scores.values())]
+        for i, row in enumerate(rows)
+    ]
+    modules = [
+        [row["config"], name, *_cells(costs)]
+        for row in rows
+        for name, costs in row["modules"].items()
+    ]
+    height, width = first["input_size"]
+    note = (
+        f"One {width}×{height} frame to full-size logits, in float32, on {first['device']}. "
+        f"Latency is the mean of {first['runs']} runs of {first['passes']} passes, after "
+        f"{first['warmup']} to warm up. Multiply-adds include attention, and "
+        "memory the weights."
+    )
+    module_note = (
+        "From separate passes, so the times need not add up to the model's. Memory is the most "
+        "that is in use while the module runs, so it does not add up either."
+    )
+    columns = ["Config", *titles, "FPS", *scores]
+    return (
+        Table(f"costs{suffix}", "Size and speed", columns, models, note),
+        Table(f"modules{suffix}", "By module", ["Config", "Module", *titles], modules, module_note),
+    )
+
+
+def _cells(costs: Mapping[str, Any]) -> list[Cell]:
+    return [
+        number(costs[key] and costs[key] / unit, digits)
+        for key, (_, unit, digits) in _COLUMNS.items()
+    ]

@@ -1,0 +1,83 @@
+"""Writes blocks as a Markdown page, a self-contained HTML page, and a file for each block."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from html import escape
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rc_context
+
+from ..files.atomic import write_bytes
+from .blocks import Block, Plot, Section, Table
+from .formats import as_csv, as_html, as_latex, as_markdown, escape_markdown
+
+_HEAD = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
+       max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin-top: 3rem; border-bottom: 2px solid #1c1c1c }
+h3 { margin: 2rem 0 .5rem }
+p { color: #555; margin: .5rem 0 }
+div { overflow-x: auto }
+img { max-width: 100% }
+table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
+th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: left }
+th { border-bottom-color: #1c1c1c }
+tr:hover { background: #f4f4f4 }
+.number { text-align: right; white-space: nowrap }
+</style>"""
+_PLOT_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # A name may hold dollar signs.
+    "svg.fonttype": "none",  # The browser's fonts have every script.
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "0.9",
+    "legend.frameon": False,
+}
+
+
+def write_document(blocks: Sequence[Block], folder: Path, name: str) -> Path:
+    """Write `name`.md and `name`.html, with CSV, LaTeX, PNG and PDF files beside them."""
+    title = name.capitalize()
+    markdown, html = [f"# {title}"], [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>"]
+    for block in blocks:
+        level = 2 if isinstance(block, Section) else 3
+        markdown.append(f"{'#' * level} {escape_markdown(block.title)}")
+        html.append(f"<h{level}>{escape(block.title)}</h{level}>")
+        if isinstance(block, Table):
+            write_bytes(folder / f"{block.name}.csv", as_csv(block).encode())
+            write_bytes(folder / f"{block.name}.tex", as_latex(block).encode())
+            markdown.append(as_markdown(block))
+            html.append(f"<div>{as_html(block)}</div>")
+        elif isinstance(block, Plot):
+            pictures = _render(block)
+            for suffix in "png", "pdf":
+                write_bytes(folder / f"{block.name}.{suffix}", pictures[suffix])
+            markdown.append(f"![{escape_markdown(block.title)}]({block.name}.png)")
+            source = f"data:image/svg+xml;base64,{b64encode(pictures['svg']).decode()}"
+            html.append(f'<img alt="{escape(block.title)}" src="{source}">')
+        if block.note:
+            markdown.append(escape_markdown(block.note))
+            html.append(f"<p>{escape(block.note)}</p>")
+    write_bytes(folder / f"{name}.md", ("\n\n".join(markdown) + "\n").encode())
+    write_bytes(page := folder / f"{name}.html", "\n".join([*html, "</html>\n"]).encode())
+    return page
+
+
+def _render(plot: Plot) -> dict[str, bytes]:
+    pictures = {}
+    with rc_context(_PLOT_STYLE):
+        figure = plot.draw()
+        for suffix in "png", "pdf", "svg":
+            figure.savefig(content := BytesIO(), format=suffix, dpi=150)
+            figure.set_layout_engine("none")  # Laying out takes most of the time; once is enough.
+            pictures[suffix] = content.getvalue()
+    return pictures

@@ -1,0 +1,100 @@
+"""Writes model-index.yml and docs/zoo.md from the configs and configs/scores.yml."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+
+from mmseg_rgbd.apis.config import build_dataset, build_model, load_config
+from mmseg_rgbd.apis.profile import example_input
+from mmseg_rgbd.engine.conditions import dataset_name
+from mmseg_rgbd.evaluation.costs import WHOLE, count_multiply_adds, count_parameters
+
+REPOSITORY = Path(__file__).parent.parent
+# These check the code or serve to make choices, and have no result to list.
+_UNLISTED = ("_val", "_four_frames", "_rooms", "_rooms_rgb_only")
+_COLLECTIONS = [
+    {
+        "Name": "SPGNet",
+        "README": "docs/spgnet.md",
+        "Paper": "https://doi.org/10.3390/jimaging12080394",
+    },
+    {"Name": "DDNet", "README": "docs/ddnet.md"},
+]
+_INTRODUCTION = """\
+# Model zoo
+
+<!-- `make zoo` writes this page from the configs and configs/scores.yml. -->
+
+    mim search mmseg_rgbd --model ddnet
+
+Multiply-adds are for one 640×480 frame, attention included, as [`profile`](analysis.md#profile)
+counts them, although DDNet and the laptop and study configs run on smaller frames. Each measured
+score links to its method: the data and label sizes differ, so these columns rank nothing. No
+trained weights ship.
+
+| Config | Data | Parameters (M) | Multiply-adds (G) | Published mIoU | Measured mIoU |
+|---|---|---:|---:|---|---|
+"""
+
+
+def zoo_files() -> dict[Path, str]:
+    scores = yaml.safe_load((REPOSITORY / "configs/scores.yml").read_text())
+    paths = [
+        path
+        for path in (REPOSITORY / "configs").rglob("*.py")
+        if "_base_" not in path.parts and not path.stem.endswith(_UNLISTED)
+    ]
+    if unknown := {*scores["published"], *scores["measured"]} - {path.stem for path in paths}:
+        raise SystemExit(f"configs/scores.yml names configs that do not exist: {sorted(unknown)}")
+    models, rows = [], []
+    for path in sorted(paths, key=lambda p: (_collection(p) != "SPGNet", p.parent.parts, p.name)):
+        published, measured = (scores[kind].get(path.stem) for kind in ("published", "measured"))
+        models.append(model := _entry(path, published, measured))
+        facts = model["Metadata"]
+        cells = [
+            f"[{path.stem}](../{model['Config']})",
+            facts["Training Data"],
+            f"{facts['Parameters'] / 1e6:.2f}",
+            f"{facts['Multiply-adds'] / 1e9:.1f}",
+            "{}, {}".format(*published) if published else "",
+            "[{:.2f}]({})".format(*measured) if measured else "not trained",
+        ]
+        rows.append(f"| {' | '.join(cells)} |\n")
+    index = yaml.safe_dump({"Collections": _COLLECTIONS, "Models": models}, sort_keys=False)
+    return {
+        REPOSITORY / "model-index.yml": f"# Written by `make zoo`.\n{index}",
+        REPOSITORY / "docs/zoo.md": _INTRODUCTION + "".join(rows),
+    }
+
+
+def _collection(path: Path) -> str:
+    return "DDNet" if "ddnet" in path.relative_to(REPOSITORY).as_posix() else "SPGNet"
+
+
+def _entry(path: Path, published: Any, measured: Any) -> dict[str, Any]:
+    cfg = load_config(path)
+    data = dataset_name(build_dataset(cfg, "test", lazy_init=True))
+    with torch.device("meta"):  # Shapes alone: no memory, and no arithmetic.
+        model = build_model(cfg)
+    inputs = example_input(cfg, (480, 640)).to("meta")
+    scores = {"published mIoU": published, "measured mIoU": measured}
+    metrics = {name: score[0] for name, score in scores.items() if score}
+    results = [{"Task": "Semantic Segmentation", "Dataset": data, "Metrics": metrics}]
+    return {
+        "Name": path.stem,
+        "In Collection": _collection(path),
+        "Config": path.relative_to(REPOSITORY).as_posix(),
+        "Metadata": {
+            "Training Data": data,
+            "Parameters": count_parameters(model),
+            "Multiply-adds": count_multiply_adds(model, inputs)[WHOLE],
+        },
+        **({"Results": results} if metrics else {}),
+    }
+
+
+if __name__ == "__main__":
+    for file, text in zoo_files().items():
+        file.write_text(text, encoding="utf-8")

@@ -1,0 +1,135 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from helpers import pixels, run, save
+from scipy import ndimage
+
+from mmseg_rgbd import load_config
+from mmseg_rgbd.apis.evaluate import evaluate
+from mmseg_rgbd.apis.report import Report
+from mmseg_rgbd.apis.robustness import CONDITIONS, robustness, spoilt_inputs
+from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.apis.trained import TrainedModel
+from mmseg_rgbd.datasets.corruptions import with_holes
+
+
+@pytest.fixture(scope="module")
+def model(tiny, checkpoint):
+    return TrainedModel(tiny, checkpoint)
+
+
+def normalised(model, index=0, seed=0):
+    """Condition -> the (4, H, W) input that the network reads."""
+    inputs = [item["inputs"] for item in spoilt_inputs(model, index, seed)]
+    batch = model.model.data_preprocessor({"inputs": inputs})["inputs"]
+    return dict(zip(CONDITIONS, batch.numpy(), strict=True))
+
+
+def test_noise_has_the_papers_deviation_after_normalisation_and_colour_is_untouched(model):
+    inputs = normalised(model)
+    clean = inputs["clean", None]
+    for deviation in 0.05, 0.1, 0.2:
+        noise = (inputs["noise", deviation] - clean)[3] / deviation
+        assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.04)
+    assert all((spoilt[:3] == clean[:3]).all() for spoilt in inputs.values())
+
+
+def test_shifts_are_cardinal_repeat_the_border_and_vary_by_frame(model):
+    directions = set()
+    for index in range(5):
+        inputs = normalised(model, index)
+        for step in 1, 3, 5:
+            (found,) = (
+                (y, x)
+                for y, x in np.ndindex(3, 3)
+                if np.array_equal(
+                    ndimage.shift(
+                        inputs["clean", None][3],
+                        step * np.array([y - 1, x - 1]),
+                        None,
+                        0,
+                        "nearest",
+                    ),
+                    inputs["shift", step][3],
+                )
+            )
+            directions.add(found)
+    assert len(directions) > 1 and directions <= {(0, 1), (1, 0), (1, 2), (2, 1)}
+
+
+@pytest.mark.parametrize("shape", [(480, 640), (97, 31)])
+def test_holes_are_large_and_take_their_share(shape):
+    holes = with_holes(np.ones(shape, np.float32), 0.25, np.random.default_rng(0)) == 0
+    assert holes.mean() == pytest.approx(0.25, abs=1e-3) and ndimage.label(holes)[1] < 15
+
+
+def test_a_frame_is_spoilt_by_its_name_and_the_seed_alone(model, tiny, checkpoint):
+    alone = TrainedModel(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
+    first, again, other = normalised(model, 3), normalised(alone), normalised(model, 3, seed=1)
+    np.testing.assert_equal(first, again)
+    assert (first["noise", 0.1] != other["noise", 0.1]).any()
+
+
+def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
+    metric = Path("metric.py")
+    metric.write_text(
+        f"_base_ = {str(tiny)!r}\n"
+        + "".join(
+            f"_base_.{stage}_dataloader.dataset.pipeline[1].encoding.type = 'MetricDepth'\n"
+            for stage in ("train", "val", "test")
+        )
+    )
+    checkpoint = train(metric, epochs=6)
+    rows = robustness([TrainedModel(metric, checkpoint)])
+    scores = {(row["perturbation"], row["level"]): row["Kappa"] for row in rows}
+    expected = {}
+    for condition, factor in (("clean", None), 1), (("scale", 2), 2), (("no depth", None), 0):
+        for path in (own_rooms / "depth").iterdir():
+            save(path, pixels(path) * factor)
+        expected[condition] = evaluate(metric, checkpoint, data_root=own_rooms)["Kappa"]
+    assert len(set(expected.values())) == 3
+    assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_command_takes_pairs_and_work_folders(tiny, checkpoint, capsys):
+    models = [tiny, checkpoint.with_name("epoch_2.pth"), checkpoint.parent]
+    assert run("robustness", *models, "--out", "out", "--json", "r.json") == 0
+    rows = json.loads(Path("r.json").read_text())
+    assert [row["model"] for row in rows] == ["tiny (1)"] * 13 + ["tiny (2)"] * 13
+    assert (
+        f"{rows[3]['mIoU']:.2f} ({rows[3]['mIoU'] - rows[0]['mIoU']:+.2f})"
+        in capsys.readouterr().out
+    )
+    assert rows[13]["mIoU"] == pytest.approx(Report([checkpoint.parent]).as_json()[0]["mIoU"])
+    assert pixels("out/robustness.png").std() > 0
+    assert any("spoilt depth" in block.title for block in Report(["out"]).blocks)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("test_dataloader = dict(dataset=dict(split='train'))", "different frames"),
+        ("test_evaluator = dict(absent_classes='skip')", "absent_classes"),
+    ],
+)
+def test_models_that_are_scored_differently_share_no_table(tiny, checkpoint, capsys, change, words):
+    Path("other.py").write_text(f"_base_ = {str(tiny)!r}\n{change}")
+    assert run("robustness", tiny, checkpoint, "other.py", checkpoint) == 1
+    assert words in capsys.readouterr().err
+
+
+def test_arguments_out_of_order_are_named(tiny, checkpoint, capsys):
+    for arguments in [tiny], [checkpoint, tiny]:
+        assert run("robustness", *arguments) == 1
+        assert "with its checkpoint after it" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_cpus_scores(tiny, checkpoint):
+    on_cpu, on_gpu = (
+        robustness([TrainedModel(tiny, checkpoint, device=d)]) for d in ("cpu", "cuda")
+    )
+    assert [row["OA"] for row in on_gpu] == pytest.approx([row["OA"] for row in on_cpu], abs=0.5)
