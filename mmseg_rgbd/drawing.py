@@ -66,7 +66,12 @@ def stacked(rows: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def with_legend(
-    picture: np.ndarray, maps: Sequence[np.ndarray], classes: Sequence[str], palette: Palette
+    picture: np.ndarray,
+    maps: Sequence[np.ndarray],
+    classes: Sequence[str],
+    palette: Palette,
+    *,
+    panel_rows: int = 1,
 ) -> np.ndarray:
     """Add the names of the classes seen in `maps`, largest first, in columns to the right."""
     shares = np.max([np.bincount(m.ravel(), minlength=256) / m.size for m in maps], axis=0)
@@ -74,7 +79,7 @@ def with_legend(
     shown = [index for index in order if shares[index] >= _LEGEND_SHARE]
 
     height, width = picture.shape[:2]
-    font = _font(height)
+    font = _font(height // panel_rows)
     line = int(1.5 * font.size)
     rows = max(height // line, 1)
     # As wide as the longest name of all, so that a sequence's pictures keep one size.

@@ -53,6 +53,6 @@ def test_the_command_draws_a_panel_for_each_model(tiny, checkpoint, capsys):
     one, two = pixels("one/compare.png"), pixels("two/compare.png")
     assert two.shape[1] - one.shape[1] == 324
     np.testing.assert_array_equal(two[-240:, 4 * 324 : 5 * 324], one[-240:, 3 * 324 : 4 * 324])
-    assert {path.name for path in Path("one").rglob("*.*")} == {"compare.png", "0007.jpg"}
+    assert {path.name for path in Path("one").rglob("*.*")} == {"compare.png", "0007.png"}
     assert run("explain", checkpoint.parent, "--frames", "7") == 1
     assert "Its IDs are 0006" in capsys.readouterr().err

@@ -94,6 +94,13 @@ def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
     assert {key: scores[key] for key in expected} == pytest.approx(expected, abs=1e-6)
 
 
+def test_sliding_windows_score_as_in_a_test(tiny, checkpoint):
+    slide = {"mode": "slide", "crop_size": (48, 64), "stride": (24, 32)}
+    cfg = load_config(tiny, {"model.test_cfg": slide})
+    clean = robustness([TrainedModel(cfg, checkpoint)])[0]
+    assert clean["Kappa"] == pytest.approx(evaluate(cfg, checkpoint)["Kappa"], abs=1e-6)
+
+
 def test_the_command_takes_pairs_and_work_folders(tiny, checkpoint, capsys):
     models = [tiny, checkpoint.with_name("epoch_2.pth"), checkpoint.parent]
     assert run("robustness", *models, "--out", "out", "--json", "r.json") == 0

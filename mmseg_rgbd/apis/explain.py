@@ -33,8 +33,7 @@ def explain(
     Returns the IDs of the worst: those with the most wrong pixels, over all the models.
     """
     require_same_frames(models)
-    named, dataset = by_name(models), models[0].dataset
-    ids = [dataset.get_data_info(index)["frame_id"] for index in range(len(dataset))]
+    named, ids = by_name(models), models[0].frame_ids
     if unknown := [frame for frame in frames if frame not in ids]:
         raise UserError(
             f"The test split has no frame {first_few(unknown)}. Its IDs are {first_few(ids)}."
@@ -48,13 +47,15 @@ def explain(
     for frame in tqdm(dict.fromkeys([*chosen, *hardest]), "Drawing", unit="frame", delay=1):
         rows[frame], maps[frame], inner = _draw(named, frame)
         for name, picture in inner.items():
-            write_image(out / "maps" / name / f"{frame}.jpg", picture)
+            write_image(out / "maps" / name / f"{frame}.png", picture)
     for name, shown in ("compare", chosen), ("worst", hardest):
         if shown:
             sheet = stacked([rows[frame] for frame in shown])
             seen = [labels for frame in shown for labels in maps[frame]]
             legend = models[0].classes, models[0].palette
-            write_image(out / f"{name}.png", with_legend(sheet, seen, *legend))
+            write_image(
+                out / f"{name}.png", with_legend(sheet, seen, *legend, panel_rows=len(shown))
+            )
     return hardest
 
 
@@ -108,8 +109,7 @@ def _draw(
     """A frame's row of panels, the label maps in it, and each model's sheet of inner maps."""
     labels, inner = {}, {}
     for name, model in models.items():
-        infos = map(model.dataset.get_data_info, range(len(model.dataset)))
-        info = next(info for info in infos if info["frame_id"] == frame)
+        info = model.dataset.get_data_info(model.frame_ids.index(frame))
         colour, metres = read_pair(info["img_path"], info["depth_path"], info["depth_scale"])
         prepared = model.prepare(model.load(info))
         (sample,) = model.predict([prepared])

@@ -2,7 +2,9 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -14,6 +16,7 @@ from ..errors import UserError
 from ..evaluation.scores import Scores
 from ..reporting.comparisons import name_of_frames
 from ..reporting.robustness import ROBUSTNESS_FORMAT
+from ..structures import Pyramid
 from .trained import TrainedModel, by_name, require_same_frames
 
 CONDITIONS: Sequence[tuple[str, Any]] = (
@@ -84,10 +87,27 @@ def _score(name: str, model: TrainedModel, seed: int) -> list[Scores]:
         # An encoding may hide a fault, as min-max hides the scale. Then the result is known.
         differs = [not item["inputs"].equal(clean["inputs"]) for item in spoilt]
         changed = [item for item, is_new in zip(spoilt, differs, strict=True) if is_new]
-        counts = map(metric.count, model.predict([clean, *changed]))
-        unspoilt = next(counts)
-        frames.append([unspoilt, *(next(counts) if is_new else unspoilt for is_new in differs)])
+        with _colour_encoded_once(model.model.backbone):
+            counts = map(metric.count, model.predict([clean, *changed]))
+            unspoilt = next(counts)
+            frames.append([unspoilt, *(next(counts) if new else unspoilt for new in differs)])
     return [metric.scores(condition) for condition in zip(*frames, strict=True)]
+
+
+def _colour_encoded_once(encoder: Any) -> AbstractContextManager[Any]:
+    """For one frame's conditions, which all share its colour image, or its sliding windows."""
+    if not getattr(encoder, "colour_is_independent", False):
+        return nullcontext()
+    forward = encoder.rgb.forward
+    seen: list[tuple[torch.Tensor, Pyramid]] = []
+
+    def remembered(images: torch.Tensor) -> Pyramid:
+        first = images[:1]
+        if not (pyramid := next((maps for image, maps in seen if image.equal(first)), None)):
+            seen.append((first, pyramid := forward(first)))
+        return tuple(level.expand(len(images), -1, -1, -1) for level in pyramid)
+
+    return patch.object(encoder.rgb, "forward", remembered)
 
 
 def _require_same_scoring(models: Sequence[TrainedModel]) -> None:

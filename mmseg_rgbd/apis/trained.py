@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,10 @@ class TrainedModel:
         run, name = record_of(saved, checkpoint).get("run", {}), config_name(self.cfg)
         self.name = run.get("name", name) if name == "config" else name  # A work folder's copy.
         self.seed = run.get("seed")
+
+    @cached_property
+    def frame_ids(self) -> list[str]:
+        return [self.dataset.get_data_info(index)["frame_id"] for index in range(len(self.dataset))]
 
     def frame(self, index: int) -> dict[str, Any]:
         """A test frame as loaded: colour, and depth in metres."""
@@ -109,14 +114,17 @@ def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:
 
 def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
     """Describe the test frames, which all the models must share."""
-    first, *others = (describe_frames(model.dataset) for model in models)
-    for model, frames in zip(models[1:], others, strict=True):
-        if frames["digest"] != first["digest"] or model.classes != models[0].classes:
+    first, *others = (
+        (describe_frames(model.dataset)["digest"], sorted(model.frame_ids), model.classes)
+        for model in models
+    )
+    for model, own in zip(models[1:], others, strict=True):
+        if own != first:
             raise UserError(
                 f"{models[0].name} and {model.name} are tested on different frames or classes. "
                 "Give them in separate commands."
             )
-    return first
+    return describe_frames(models[0].dataset)
 
 
 def usable_device(device: str | None) -> torch.device:

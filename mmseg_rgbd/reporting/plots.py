@@ -31,7 +31,7 @@ def comparison_plots(comparison: Comparison, suffix: str) -> Iterator[Plot]:
     best = sorted(methods, key=lambda m: -np.mean(m.values("mIoU")))[:_METHODS_BY_CLASS]
     shown = [method for method in methods if any(method is other for other in best)]
     note = f"The {len(shown)} best methods." if len(shown) < len(methods) else ""
-    yield Plot(f"classes{suffix}", "IoU by class, drawn", partial(_by_class, shown, classes), note)
+    yield Plot(f"classes{suffix}", "Bars by class", partial(_by_class, shown, classes), note)
     yield Plot(
         f"confusion{suffix}",
         f"Confusion matrix of {comparison.best.label}",

@@ -11,8 +11,8 @@ from .statistics import Sample, welch
 _TRAITS = {
     "RGB backbone": ("backbone.rgb.name", "backbone.rgb.type"),
     "Depth backbone": ("backbone.depth.name", "backbone.depth.type"),
-    "Correct": (".correct.type",),
-    "Fuse": (".fuse.type",),
+    "Correction": (".correct.type",),
+    "Fusion": (".fuse.type",),
     "Alpha": (".fuse.rgb_weight",),
     "Beta": (".fuse.depth_weight",),
     "PPM": ("decode_head.pool_scales",),

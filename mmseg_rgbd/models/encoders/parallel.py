@@ -20,6 +20,8 @@ class ParallelEncoder(BaseModule):
     `pretrained` is where EncoderDecoder puts a stock config's weights, which are for colour.
     """
 
+    colour_is_independent = True  # So `robustness` runs `rgb` once for all the spoilt depths.
+
     def __init__(
         self,
         *,
