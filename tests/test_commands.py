@@ -75,7 +75,8 @@ def test_the_demo_writes_scores_and_a_picture_and_can_be_run_again(monkeypatch, 
 
 @pytest.mark.parametrize("command", _COMMANDS)
 def test_help_loads_no_torch(command):
-    printed = python("-X", "importtime", REPOSITORY / "tools" / f"{command}.py", "--help")
+    (script,) = (REPOSITORY / "tools").rglob(f"{command}.py")
+    printed = python("-X", "importtime", script, "--help")
     assert f"usage: python -m mmseg_rgbd {command}" in printed
     assert "| torch" not in printed.replace("  ", "")
     assert "--gpus" not in printed  # Or mim would pass it.

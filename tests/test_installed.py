@@ -24,8 +24,8 @@ def test_the_checkout_is_out_of_reach():
 def test_mim_finds_the_model_zoo():
     assert "mmseg_rgbd" in mim("list").replace("-", "_")
     found = mim("search", "mmseg_rgbd", "--config", "ddnet_nyu_alpha05", "--json", "zoo.json")
-    (model,) = json.loads(Path("zoo.json").read_text()).values()
-    assert model["nyuv2/published_miou"] == 26.9, found
+    scores = json.loads(Path("zoo.json").read_text())["nyuv2/published_miou"]
+    assert scores == {"ddnet_nyu_alpha05": 26.9}, found
 
 
 @pytest.mark.real_data
@@ -53,6 +53,10 @@ def test_the_papers_config_trains_and_tests_at_full_size():
     validated["scoring"]["stage"] = "test"
     assert tested == validated
     assert pixels("out/0001.png").shape == (480, 640)
+
+
+def test_profile_does_not_hide_pythons_module_of_that_name(tiny):
+    assert "neck.correct" in mim("run", "mmseg_rgbd", "profile", tiny, "--size", 32, 32)
 
 
 def test_mims_launcher_runs_two_processes(tiny, rooms):

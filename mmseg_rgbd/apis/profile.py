@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from mmengine.config import Config
-from tqdm import trange
+from tqdm import tqdm
 
 from ..datasets.transforms.encode import EncodeDepth
 from ..engine.conditions import config_name
@@ -40,17 +41,23 @@ def profile(
     target = usable_device(device)
     usual = _ON_A_CPU if target.type == "cpu" else _ON_A_GPU
     warmup, passes = usual[0] if warmup is None else warmup, passes or usual[1]
-    protocol = {"input_size": list(size), "device": _name_of(target), "runs": _RUNS}
+    cfgs = [load_config(config) for config in configs]
+    cases = [(build_model(cfg).to(target), example_input(cfg, size).to(target)) for cfg in cfgs]
+    latencies = _time_runs(cases, warmup, passes)
     return [
         {
             "format": PROFILE_FORMAT,
             "config": config_name(cfg),
-            **_measure(cfg, example_input(cfg, size).to(target), warmup, passes),
-            **protocol,
+            **_measure(*case, min(passes, _PASSES_BY_PART)),
+            "latency_ms": fmean(runs),
+            "fps": 1000 / fmean(runs),
+            "run_latencies_ms": runs,
+            "input_size": list(size),
+            "device": _name_of(target),
             "warmup": warmup,
             "passes": passes,
         }
-        for cfg in [load_config(config) for config in configs]
+        for cfg, case, runs in zip(tqdm(cfgs, "By module", delay=1), cases, latencies, strict=True)
     ]
 
 
@@ -63,11 +70,18 @@ def example_input(cfg: Config, size: Sequence[int]) -> torch.Tensor:
     return torch.randn(1, channels, *size, generator=torch.Generator().manual_seed(0))
 
 
-def _measure(cfg: Config, inputs: torch.Tensor, warmup: int, passes: int) -> dict[str, Any]:
-    model = build_model(cfg).to(inputs.device)
-    rounds = trange(warmup + _RUNS * passes, desc=config_name(cfg), unit="pass", delay=1)
-    times = [costs.time_pass(model, inputs) for _ in rounds][warmup:]
-    part_times = costs.time_parts(model, inputs, min(passes, _PASSES_BY_PART))
+def _time_runs(cases: Sequence[Any], warmup: int, passes: int) -> list[list[float]]:
+    """Each model's mean milliseconds in each run. They take turns, to share the machine's drift."""
+    latencies: list[list[float]] = [[] for _ in cases]
+    for case, _ in tqdm(list(product(cases, range(warmup))), "Warming up", delay=1):
+        costs.time_pass(*case)
+    for _, index in tqdm(list(product(range(_RUNS), range(len(cases)))), "Timing", delay=1):
+        latencies[index].append(fmean(costs.time_pass(*cases[index]) for _ in range(passes)))
+    return latencies
+
+
+def _measure(model: torch.nn.Module, inputs: torch.Tensor, passes: int) -> dict[str, Any]:
+    part_times = costs.time_parts(model, inputs, passes)
     memory = costs.peak_memory(model, inputs)
     multiply_adds = costs.count_multiply_adds(model, inputs)
 
@@ -87,13 +101,7 @@ def _measure(cfg: Config, inputs: torch.Tensor, warmup: int, passes: int) -> dic
     whole = row(costs.WHOLE, model, part_times[costs.WHOLE])
     # Mostly the logits' resize to the input's size.
     rest = {key: whole[key] - sum(part[key] for part in modules.values()) for key in whole}
-    return {
-        **whole,
-        "latency_ms": fmean(times),
-        "fps": 1000 / fmean(times),
-        "run_latencies_ms": np.reshape(times, (_RUNS, -1)).mean(1).tolist(),
-        "modules": {**modules, "other": {**rest, "peak_memory_mb": None}},
-    }
+    return {**whole, "modules": {**modules, "other": {**rest, "peak_memory_mb": None}}}
 
 
 def _name_of(device: torch.device) -> str:

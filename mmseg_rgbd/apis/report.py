@@ -6,14 +6,14 @@ from typing import Any
 
 from ..errors import UserError, first_few
 from ..evaluation.scores import EXTRA_NAMES, SCORE_NAMES
-from ..reporting.blocks import Block, Cell, Section
+from ..reporting.blocks import Block, Cell, Section, mean_and_deviation
 from ..reporting.comparisons import Comparison, Method, compare, protocol
 from ..reporting.costs import cost_tables
 from ..reporting.curves import training_blocks
 from ..reporting.plots import comparison_plots
 from ..reporting.results import Rows, read_saved
 from ..reporting.robustness import robustness_blocks
-from ..reporting.tables import class_table, difference_table, mean_and_deviation, score_tables
+from ..reporting.tables import class_table, difference_table, score_tables
 
 
 class Report:

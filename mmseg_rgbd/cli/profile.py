@@ -38,6 +38,6 @@ def run(args: argparse.Namespace) -> None:
     rows = profile(
         configs, size=args.size, device=args.device, warmup=args.warmup, passes=args.passes
     )
-    print("\n\n".join(map(as_text, reversed(cost_tables(rows)))))
     if args.json:
         write_json(args.json, rows)
+    print("\n\n".join(map(as_text, reversed(cost_tables(rows)))))

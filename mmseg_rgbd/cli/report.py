@@ -28,11 +28,12 @@ def run(args: argparse.Namespace) -> None:
 
     require_not_an_input([args.json] if args.json else [], args.sources)
     report = Report(args.sources, baseline=args.baseline)
+    if args.json:
+        write_json(args.json, report.as_json())
+    page = write_document(report.blocks, args.out, "report")
     for block in report.blocks:
         if isinstance(block, Table) and not block.name.startswith(("classes", "modules")):
             print(f"{as_text(block)}\n")
         elif isinstance(block, Section) and block.note:
             print(block.note)
-    if args.json:
-        write_json(args.json, report.as_json())
-    print(f"Wrote {write_document(report.blocks, args.out, 'report')}, and the files beside it")
+    print(f"Wrote {page}, and the files beside it")

@@ -22,8 +22,8 @@ def run(args: argparse.Namespace) -> None:
     models = loaded_models(args)
     args.out.mkdir(parents=True, exist_ok=True)  # A wrong path should not wait for the scores.
     rows = robustness(models, seed=args.seed)
-    table, plot = robustness_blocks(rows)
-    print(as_text(table))
     for path in filter(None, [args.out / "robustness.json", args.json]):
         write_json(path, rows)
-    print(f"Wrote {write_document([table, plot], args.out, 'robustness')}, and the files beside it")
+    table, plot = robustness_blocks(rows)
+    page = write_document([table, plot], args.out, "robustness")
+    print(f"{as_text(table)}\nWrote {page}, and the files beside it")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from matplotlib.figure import Figure
 
+from .statistics import Sample
+
 
 @dataclass(frozen=True)
 class Number:
@@ -58,8 +60,15 @@ def number(value: float | None, digits: int = 2) -> Number | None:
     return None if value is None else Number(value, f"{value:.{digits}f}")
 
 
+def mean_and_deviation(sample: Sample | None, digits: int = 2) -> Number | None:
+    if sample is None or sample.deviation is None:
+        return number(sample.mean if sample else None, digits)
+    text = f"{sample.mean:.{digits}f} ± {sample.deviation:.{digits}f}"
+    return Number(sample.mean, text, {"sd": sample.deviation})
+
+
 def best_in_bold(cells: Sequence[Number | None]) -> list[Number | None]:
-    values = [cell.value for cell in cells if cell]
+    values = {cell.value for cell in cells if cell}  # If all tie, none is best.
     return [
         replace(cell, bold=True) if cell and len(values) > 1 and cell.value == max(values) else cell
         for cell in cells

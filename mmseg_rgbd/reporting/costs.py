@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .blocks import Cell, Table, number
+from .blocks import Cell, Table, mean_and_deviation, number
+from .statistics import Sample
 
 PROFILE_FORMAT = 1
 
@@ -35,7 +36,7 @@ def cost_tables(
     height, width = first["input_size"]
     note = (
         f"One {width}×{height} frame to full-size logits, in float32, on {first['device']}. "
-        f"Latency is the mean of {first['runs']} runs of {first['passes']} passes, after "
+        f"Latency is the mean ± deviation of three runs of {first['passes']} passes, after "
         f"{first['warmup']} to warm up. Multiply-adds include attention, and "
         "memory the weights."
     )
@@ -51,7 +52,10 @@ def cost_tables(
 
 
 def _cells(costs: Mapping[str, Any]) -> list[Cell]:
-    return [
-        number(costs[key] and costs[key] / unit, digits)
+    cells = {
+        key: number(costs[key] and costs[key] / unit, digits)
         for key, (_, unit, digits) in _COLUMNS.items()
-    ]
+    }
+    if runs := costs.get("run_latencies_ms"):
+        cells["latency_ms"] = mean_and_deviation(Sample.of(runs), 1)
+    return list(cells.values())

@@ -19,14 +19,14 @@ _HEAD = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
-       max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+       max-width: 88rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin-top: 3rem; border-bottom: 2px solid #1c1c1c }
 h3 { margin: 2rem 0 .5rem }
 p { color: #555; margin: .5rem 0 }
 div { overflow-x: auto }
 img { max-width: 100% }
-table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: left }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
+th, td { padding: .25rem .5rem; border-bottom: 1px solid #ddd; text-align: left }
 th { border-bottom-color: #1c1c1c }
 tr:hover { background: #f4f4f4 }
 .number { text-align: right; white-space: nowrap }

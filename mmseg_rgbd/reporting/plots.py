@@ -112,8 +112,8 @@ def _by_weight(methods: Sequence[Method]) -> Figure:
         for method in methods:
             (alpha, beta), sample = _weights(method), Sample.of(method.values(score))
             point = (sample.mean, sample.deviation or 0)
-            lines[f"α varies, β = {beta}"].append((alpha, *point))
-            lines[f"β varies, α = {alpha}"].append((beta, *point))
+            lines[f"α varies, β = {beta:g}"].append((alpha, *point))
+            lines[f"β varies, α = {alpha:g}"].append((beta, *point))
         drawn = {label: points for label, points in lines.items() if len(points) > 1} or lines
         for label, points in sorted(drawn.items()):
             axes.errorbar(*zip(*sorted(points), strict=True), marker="o", capsize=2, label=label)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..evaluation.scores import EXTRA_NAMES, SCORE_NAMES
-from .blocks import Cell, Number, Table, best_in_bold, number
+from .blocks import Cell, Number, Table, best_in_bold, mean_and_deviation, number
 from .comparisons import Comparison, Method, name_of_frames
 from .statistics import Sample, welch
 
@@ -24,13 +24,6 @@ _TESTED = ("mIoU", "mF1")
 def trait(method: Method, title: str) -> object:
     settings = method.settings.items()
     return next((v for end in _TRAITS[title] for key, v in settings if key.endswith(end)), None)
-
-
-def mean_and_deviation(sample: Sample | None) -> Number | None:
-    if sample is None or sample.deviation is None:
-        return number(sample.mean if sample else None)
-    text = f"{sample.mean:.2f} ± {sample.deviation:.2f}"
-    return Number(sample.mean, text, {"sd": sample.deviation})
 
 
 def conditions_of(comparison: Comparison) -> str:

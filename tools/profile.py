@@ -1,8 +1,0 @@
-"""What mim runs for `python -m mmseg_rgbd profile`."""
-
-import sys
-
-from mmseg_rgbd.cli.main import main
-
-if __name__ == "__main__":
-    sys.exit(main(["profile", *sys.argv[1:]]))
