@@ -18,6 +18,7 @@ COMMON = [
     "numpy",
     "scipy",
     "h5py>=3",
+    "safetensors",
     "pillow>=10.1",
     "matplotlib>=3.7",
     "prettytable",

@@ -22,6 +22,23 @@ test_dataloader = dict(dataset=dict(data_root={root!r}))
 train_cfg = dict(max_epochs=3, val_interval=3)
 """
 
+TINY_GUIDED = """
+_base_ = "mmseg_rgbd::guided/guided_nyu_val.py"
+vit = dict(name="vit_tiny_patch16_224", pretrained=False, blocks=[1, 3], depth=3, embed_dim=24)
+model = dict(
+    backbone=dict(rgb=vit, channels=16, guide_channels=4),
+    decode_head=dict(in_channels=[4, 16, 6], num_classes=7, num_heads=2, mixing=0.5),
+)
+rooms = dict(type="RoomsDataset", data_root={root!r}, split="test")
+train_dataloader = dict(batch_size=2, dataset=dict(rooms, split="train"))
+val_dataloader = dict(dataset=rooms)
+test_dataloader = dict(dataset=rooms)
+_base_.train_dataloader.dataset.pipeline[4].scale = (96, 72)
+_base_.val_dataloader.dataset.pipeline[2].scale = (96, 72)
+_base_.test_dataloader.dataset.pipeline[2].scale = (96, 72)
+train_cfg = dict(max_epochs=3, val_interval=3)
+"""
+
 
 @pytest.fixture(autouse=True)
 def _isolated(request, tmp_path, monkeypatch):
@@ -54,6 +71,14 @@ def tiny(rooms, tmp_path_factory):
     """A user's config, outside the checkout, that trains for three epochs of three steps."""
     path = tmp_path_factory.mktemp("configs") / "tiny.py"
     path.write_text(TINY.format(root=str(rooms)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_guided(rooms, tmp_path_factory):
+    """The same with a frozen vision transformer."""
+    path = tmp_path_factory.mktemp("configs") / "tiny_guided.py"
+    path.write_text(TINY_GUIDED.format(root=str(rooms)))
     return path
 
 

@@ -31,7 +31,8 @@ def test_every_config_trains_every_parameter_and_predicts(path):
     inputs, labels = torch.randn(2, 4, 45, 67), torch.randint(7, (2, 1, 45, 67))
     samples = [SegDataSample(gt_sem_seg=PixelData(data=label)) for label in labels]
     model.parse_losses(model(inputs, samples, mode="loss"))[0].backward()
-    assert all(p.grad is not None and p.grad.isfinite().all() for p in model.parameters())
+    learnt = [p for p in model.parameters() if p.requires_grad]
+    assert all(p.grad is not None and p.grad.isfinite().all() for p in learnt)
     assert model.eval()(inputs[:1], mode="predict")[0].pred_sem_seg.shape == (45, 67)
 
 

@@ -10,14 +10,14 @@ from sklearn.metrics import accuracy_score
 
 from mmseg_rgbd import RGBDInferencer, load_config
 from mmseg_rgbd.apis.explain import explain, inner_maps
-from mmseg_rgbd.apis.trained import TrainedModel
+from mmseg_rgbd.apis.loading import load_checkpoint
 
 
 @pytest.mark.parametrize("divisor", [1, 32])
 @torch.no_grad()
 def test_the_prior_is_figure_9s_even_under_padding(tiny, checkpoint, divisor):
     cfg = load_config(tiny, {"model.data_preprocessor.test_cfg": {"size_divisor": divisor}})
-    trained = TrainedModel(cfg, checkpoint, device="cpu")
+    trained = load_checkpoint(cfg, checkpoint, device="cpu")
     model, prepared = trained.model, trained.prepare(trained.frame(0))
     maps = inner_maps(model, prepared)
 
@@ -39,7 +39,7 @@ def test_the_worst_frames_have_the_most_wrong_pixels(tiny, checkpoint, own_rooms
         )
         truth = pixels(label)
         wrong[frame] = 1 - accuracy_score(truth[truth > 0], predict(rgb, depth).labels[truth > 0])
-    worst = explain([TrainedModel(tiny, checkpoint, data_root=own_rooms)], Path("out"), worst=2)
+    worst = explain([load_checkpoint(tiny, checkpoint, data_root=own_rooms)], Path("out"), worst=2)
     assert worst == sorted(wrong, key=wrong.get, reverse=True)[:2]
     with open("out/frames.csv") as file:
         _, *rows = csv.reader(file)

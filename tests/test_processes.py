@@ -8,10 +8,10 @@ from helpers import assert_identical, python, weights
 from mmseg_rgbd import UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.engine.precision import cpu_has_bfloat16
 
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
 COMMAND = [*TORCHRUN, "-m", "mmseg_rgbd"]
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 @pytest.mark.slow
@@ -38,13 +38,20 @@ def test_a_launcher_without_its_processes_is_explained(tiny):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
-def test_amp_without_a_gpu_is_explained(tiny):
+def test_amp_on_a_cpu_without_bfloat16_is_explained(tiny, monkeypatch):
+    monkeypatch.setattr("mmseg_rgbd.apis.train.cpu_has_bfloat16", lambda: False)
     with pytest.raises(UserError, match="--amp needs a GPU"):
         train(tiny, amp=True)
 
 
-@needs_gpu
-def test_amp_learns_on_a_gpu(tiny):
+@pytest.mark.skipif(
+    not (torch.cuda.is_available() or cpu_has_bfloat16()), reason="needs a GPU or bfloat16"
+)
+def test_amp_changes_the_arithmetic_and_learns(tiny, checkpoint):
+    name = "decode_head.conv_seg.weight"
+    assert not weights(train(tiny, amp=True, work_dir="short"))[name].equal(
+        weights(checkpoint)[name]
+    )
     config = load_config(tiny, {"default_hooks.checkpoint.interval": 40})
     assert evaluate(config, train(config, amp=True, epochs=40))["OA"] > 70
 

@@ -9,16 +9,16 @@ from scipy import ndimage
 
 from mmseg_rgbd import load_config
 from mmseg_rgbd.apis.evaluate import evaluate
+from mmseg_rgbd.apis.loading import load_checkpoint
 from mmseg_rgbd.apis.report import Report
 from mmseg_rgbd.apis.robustness import CONDITIONS, robustness, spoilt_inputs
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.apis.trained import TrainedModel
 from mmseg_rgbd.datasets.corruptions import with_holes
 
 
 @pytest.fixture(scope="module")
 def model(tiny, checkpoint):
-    return TrainedModel(tiny, checkpoint)
+    return load_checkpoint(tiny, checkpoint)
 
 
 def normalised(model, index=0, seed=0):
@@ -67,7 +67,7 @@ def test_holes_are_large_and_take_their_share(shape):
 
 
 def test_a_frame_is_spoilt_by_its_name_and_the_seed_alone(model, tiny, checkpoint):
-    alone = TrainedModel(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
+    alone = load_checkpoint(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
     first, again, other = normalised(model, 3), normalised(alone), normalised(model, 3, seed=1)
     np.testing.assert_equal(first, again)
     assert (first["noise", 0.1] != other["noise", 0.1]).any()
@@ -83,7 +83,7 @@ def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
         )
     )
     checkpoint = train(metric, epochs=6)
-    rows = robustness([TrainedModel(metric, checkpoint)])
+    rows = robustness([load_checkpoint(metric, checkpoint)])
     scores = {(row["perturbation"], row["level"]): row["Kappa"] for row in rows}
     expected = {}
     for condition, factor in (("clean", None), 1), (("scale", 2), 2), (("no depth", None), 0):
@@ -97,7 +97,7 @@ def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
 def test_sliding_windows_score_as_in_a_test(tiny, checkpoint):
     slide = {"mode": "slide", "crop_size": (48, 64), "stride": (24, 32)}
     cfg = load_config(tiny, {"model.test_cfg": slide})
-    clean = robustness([TrainedModel(cfg, checkpoint)])[0]
+    clean = robustness([load_checkpoint(cfg, checkpoint)])[0]
     assert clean["Kappa"] == pytest.approx(evaluate(cfg, checkpoint)["Kappa"], abs=1e-6)
 
 
@@ -137,6 +137,6 @@ def test_arguments_out_of_order_are_named(tiny, checkpoint, capsys):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_gpu_gives_the_cpus_scores(tiny, checkpoint):
     on_cpu, on_gpu = (
-        robustness([TrainedModel(tiny, checkpoint, device=d)]) for d in ("cpu", "cuda")
+        robustness([load_checkpoint(tiny, checkpoint, device=d)]) for d in ("cpu", "cuda")
     )
     assert [row["OA"] for row in on_gpu] == pytest.approx([row["OA"] for row in on_cpu], abs=0.5)

@@ -1,8 +1,9 @@
-"""Segmenting one frame with a trained checkpoint."""
+"""Segmenting one frame with a trained model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +12,11 @@ from mmengine.dataset import Compose
 
 from ..datasets.transforms.loading import LoadLabel, loaded_frame
 from ..drawing import Palette, overlay
+from ..errors import UserError
 from ..files.images import ImageSource, read_pair
 from ..labels import LabelCoding
-from .trained import TrainedModel
+from .config import load_config
+from .loading import load_checkpoint, load_model_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +39,28 @@ class Segmentation:
 class RGBDInferencer:
     """Call it with `(rgb, depth)`, as paths or arrays. It needs no data set on the disk.
 
+    `model` is a model file, and `encoder` a local copy of the frozen weights that it names.
     A colour array is uint8 RGB. `depth_scale` gives depth's units a metre. Without it, a float
     array is metres, and anything else is read as the config's data set reads its files.
     """
 
     def __init__(
-        self, *, config: str | Path | Config, checkpoint: str | Path, device: str | None = None
+        self,
+        *,
+        model: str | Path | None = None,
+        config: str | Path | Config | None = None,
+        checkpoint: str | Path | None = None,
+        encoder: str | Path | None = None,
+        device: str | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
-        self._trained = trained = TrainedModel(config, checkpoint, device=device)
+        if model and config is None and checkpoint is None:
+            trained = load_model_file(model, options, encoder=encoder, device=device)
+        elif config is not None and checkpoint and not model:
+            trained = load_checkpoint(load_config(config, options), checkpoint, device=device)
+        else:
+            raise UserError("Give either a model file, or a config and its checkpoint.")
+        self._trained = trained
         steps = trained.prepare.transforms
         self.pipeline = Compose([step for step in steps if not isinstance(step, LoadLabel)])
         self.model, self.classes, self.palette = trained.model, trained.classes, trained.palette

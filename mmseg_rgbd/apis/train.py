@@ -6,6 +6,7 @@ from mmengine.config import Config
 from mmengine.device import get_device
 
 from ..engine.compatibility import nested_dicts
+from ..engine.precision import cpu_has_bfloat16
 from ..engine.runner import RGBDRunner
 from ..engine.work_dir import latest_checkpoint
 from ..errors import UserError
@@ -38,10 +39,12 @@ def adjust_training(cfg: Config, *, epochs: int | None, pretrained: bool, amp: b
         set_epochs(cfg, epochs)
     if not pretrained:
         drop_pretrained(cfg)
-    if amp:
-        if get_device() == "cpu":
-            raise UserError("--amp needs a GPU, and none was found. Train without it.")
+    if amp and get_device() != "cpu":
         cfg.optim_wrapper.update(type="AmpOptimWrapper", loss_scale="dynamic")
+    elif amp:
+        if not cpu_has_bfloat16():
+            raise UserError("--amp needs a GPU, or a CPU with AVX-512 BF16. Train without it.")
+        cfg.optim_wrapper.update(type="CPUAmpOptimWrapper")
 
 
 def set_epochs(cfg: Config, epochs: int) -> None:

@@ -1,4 +1,4 @@
-"""A checkpoint in its model, ready to run on frames."""
+"""A trained model with its test pipeline, ready to run on frames."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,32 +13,34 @@ from mmengine.device import get_device
 from mmseg.structures import SegDataSample
 
 from ..datasets.transforms.loading import LoadRGBD
-from ..engine.compatibility import load_weights, nested_dicts, record_of
-from ..engine.conditions import config_name, describe_frames
-from ..engine.work_dir import latest_checkpoint
+from ..engine.compatibility import nested_dicts
+from ..engine.conditions import describe_frames
 from ..errors import UserError
 from ..evaluation.metric import ConfusionMetric
-from ..files.checkpoints import read_checkpoint
-from .config import build_dataset, build_model, load_config, set_data_root
+from .config import build_dataset, set_data_root
 
 # Smaller inputs go through the model together, up to the memory that one such frame needs.
 _PIXELS_A_BATCH = 480 * 640
 
 
 class TrainedModel:
-    """`dataset` is the config's test set, which is not read until its frames are asked for."""
+    """`run` is the record of its training. `dataset` is the config's test set, which is not read
+    until its frames are asked for.
+    """
 
     def __init__(
         self,
-        config: str | Path | Config,
-        checkpoint: str | Path,
+        cfg: Config,
+        model: Any,
+        name: str,
+        run: Mapping[str, Any],
         *,
         data_root: str | Path | None = None,
         device: str | None = None,
     ) -> None:
-        self.cfg = load_config(config)
+        self.cfg, self.name, self.run = cfg, name, run
+        self.seed = run.get("seed")
         set_data_root(self.cfg, data_root)
-        saved = read_checkpoint(checkpoint)
         self.dataset = build_dataset(self.cfg, "test", lazy_init=True)
         self.load, *steps = self.dataset.pipeline.transforms
         if not isinstance(self.load, LoadRGBD):
@@ -46,13 +48,7 @@ class TrainedModel:
         self.prepare = Compose(steps)  # A loaded frame in, the model's input out.
         self.classes = list(self.dataset.metainfo["classes"])
         self.palette = self.dataset.metainfo["palette"]
-        model = build_model(self.cfg)
-        load_weights(model, saved, checkpoint, self.cfg, self.classes)
         self.model = model.to(usable_device(device))
-
-        run, name = record_of(saved, checkpoint).get("run", {}), config_name(self.cfg)
-        self.name = run.get("name", name) if name == "config" else name  # A work folder's copy.
-        self.seed = run.get("seed")
 
     @cached_property
     def frame_ids(self) -> list[str]:
@@ -76,27 +72,6 @@ class TrainedModel:
         metric = ConfusionMetric(**options)
         metric.dataset_meta = self.dataset.metainfo
         return metric
-
-
-def load_models(
-    paths: Sequence[str | Path], options: Mapping[str, Any] | None = None, **settings: Any
-) -> list[TrainedModel]:
-    """Load each config and the checkpoint after it, and each work folder's last checkpoint."""
-    pairs: list[tuple[str | Path, str | Path]] = []
-    remaining = iter(paths)
-    for path in remaining:
-        if Path(path).is_dir():
-            checkpoint: str | Path | None = latest_checkpoint(path)
-            if checkpoint is None:
-                raise UserError(f"{path} holds no checkpoint. Give one run's work folder.")
-            pairs.append((Path(path, "config.py"), checkpoint))
-        elif str(path).endswith(".pth") or (checkpoint := next(remaining, None)) is None:
-            raise UserError(
-                f"{path} is neither a work folder nor a config with its checkpoint after it."
-            )
-        else:
-            pairs.append((path, checkpoint))
-    return [TrainedModel(load_config(cfg, options), weights, **settings) for cfg, weights in pairs]
 
 
 def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:

@@ -11,6 +11,7 @@ from . import (
     demo,
     evaluate,
     explain,
+    export,
     predict,
     prepare,
     profile,
@@ -33,6 +34,7 @@ _COMMANDS = {
     "profile": profile,
     "explain": explain,
     "predict": predict,
+    "export": export,
     "score": score,
     "submit": submit,
 }
@@ -55,6 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
+    except BrokenPipeError:  # A reader such as `head` has seen enough.
+        return 141
     except Exception as error:
         if (message := _users_mistake(error)) is None:
             raise

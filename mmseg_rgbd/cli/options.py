@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..errors import UserError
+
 
 class _ConfigOptions(argparse.Action):
     """MMEngine's KEY=VALUE parser, imported only when the flag is given."""
@@ -59,7 +61,7 @@ def add_extras(parser: argparse.ArgumentParser) -> None:
 def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--epochs", type=positive_int, metavar="N", help="rescales the schedule")
     parser.add_argument("--no-pretrained", action="store_true", help="start from random weights")
-    parser.add_argument("--amp", action="store_true", help="mixed precision, on a GPU")
+    parser.add_argument("--amp", action="store_true", help="train in mixed precision")
 
 
 def add_data_root(parser: argparse.ArgumentParser) -> None:
@@ -76,22 +78,39 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="default: a GPU if there is one")
 
 
+def add_encoder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoder", metavar="PATH", help="a model file's frozen weights; default: the model hub's"
+    )
+
+
 def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "models",
-        nargs="+",
+        nargs="*",
         metavar="MODEL",
         help="for each model, CONFIG CHECKPOINT, or its run's work folder",
     )
+    parser.add_argument(
+        "--model", action="extend", nargs="+", default=[], metavar="FILE", help="model files"
+    )
+    add_encoder(parser)
     add_data_root(parser)
     add_device(parser)
     add_config_options(parser)
 
 
 def loaded_models(args: argparse.Namespace) -> list[Any]:
-    from ..apis.trained import load_models
+    if not (paths := args.models + args.model):
+        raise UserError("Give a model: CONFIG CHECKPOINT, a work folder, or --model FILE.")
+    if args.model and not args.data_root:
+        raise UserError("A model file does not know where its data is. Give --data-root.")
 
-    return load_models(args.models, args.cfg_options, data_root=args.data_root, device=args.device)
+    from ..apis.loading import load_models
+
+    return load_models(
+        paths, args.cfg_options, encoder=args.encoder, data_root=args.data_root, device=args.device
+    )
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:

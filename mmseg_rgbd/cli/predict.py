@@ -4,15 +4,18 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from .options import add_config_options, add_device
+from .options import add_config_options, add_device, add_encoder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rgb", type=Path, help="a colour image, or a folder of them")
     parser.add_argument("depth", type=Path, help="its depth image, or a folder with the same names")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--config", required=True, help="a config file, or the name of one of ours")
-    parser.add_argument("--checkpoint", required=True)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--model", metavar="FILE", help="a model file")
+    source.add_argument("--config", help="a config file, or the name of one of ours")
+    parser.add_argument("--checkpoint", help="goes with --config")
+    add_encoder(parser)
     parser.add_argument(
         "--depth-scale",
         type=float,
@@ -28,10 +31,15 @@ def run(args: argparse.Namespace) -> None:
 
     jobs = plan_jobs(args.rgb, args.depth, args.out)  # A wrong path fails before torch loads.
 
-    from ..apis.config import load_config
     from ..apis.inferencer import RGBDInferencer
 
-    config = load_config(args.config, args.cfg_options)
-    inferencer = RGBDInferencer(config=config, checkpoint=args.checkpoint, device=args.device)
+    inferencer = RGBDInferencer(
+        model=args.model,
+        config=args.config,
+        checkpoint=args.checkpoint,
+        encoder=args.encoder,
+        device=args.device,
+        options=args.cfg_options,
+    )
     run_jobs(jobs, partial(inferencer, depth_scale=args.depth_scale))
     print(f"Wrote {args.out / 'labels'} and {args.out / 'overlays'}")

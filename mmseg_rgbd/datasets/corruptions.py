@@ -26,3 +26,16 @@ def shifted(maps: Tensor, down: int, right: int) -> Tensor:
     rows = (np.arange(height) - down).clip(0, height - 1)
     columns = (np.arange(width) - right).clip(0, width - 1)
     return maps[..., rows, :][..., columns]
+
+
+def with_shadows(metres: np.ndarray, width: int) -> np.ndarray:
+    """Blank the far side of each jump in depth, where a projector's pattern does not reach."""
+    nearest = cv2.erode(np.where(metres > 0, metres, np.inf), np.ones((3, 2 * width + 1), np.uint8))
+    return metres * (metres < 1.1 * nearest)
+
+
+def with_noise(metres: np.ndarray, at_one_metre: float, random: np.random.Generator) -> np.ndarray:
+    """Add blotchy noise that grows with the square of the distance, as triangulation's does."""
+    height, width = metres.shape
+    coarse = random.standard_normal((height // 4 + 1, width // 4 + 1), np.float32)
+    return (metres + at_one_metre * metres**2 * cv2.resize(coarse, (width, height))).clip(0)

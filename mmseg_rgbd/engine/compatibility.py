@@ -113,7 +113,13 @@ def load_weights(
         message = f"{source} does not record its depth encoding, as RGBDRunner did not write it."
         print_log(message, logger="current", level=logging.WARNING)
 
-    weights, wanted = checkpoint["state_dict"], model.state_dict()
+    require_fitting(model, checkpoint["state_dict"], source, fix)
+    require_same(record.get("modules", {}), module_settings(model), source, fix)
+    model.load_state_dict(checkpoint["state_dict"])
+
+
+def require_fitting(model: nn.Module, weights: Mapping[str, Any], source: object, fix: str) -> None:
+    wanted = model.state_dict()
     problems = {
         "lacks": [key for key in wanted if key not in weights],
         "has no use here for": [key for key in weights if key not in wanted],
@@ -123,8 +129,6 @@ def load_weights(
     }
     if found := [f"{problem} {first_few(keys, 1)}" for problem, keys in problems.items() if keys]:
         raise UserError(f"{source} does not fit the config's model: it {'; '.join(found)}. {fix}")
-    require_same(record.get("modules", {}), module_settings(model), source, fix)
-    model.load_state_dict(weights)
 
 
 def with_new_classifier(checkpoint: Mapping[str, Any], model: nn.Module) -> dict[str, Any]:

@@ -15,10 +15,13 @@ _LOCK_WAIT_SECONDS = 10
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling to write, which takes `path`'s place once it is on the disk."""
+def replacing(path: Path, *, writer: str = "") -> Iterator[Path]:
+    """Yield a hidden sibling to write, which takes `path`'s place once it is on the disk.
+
+    Processes that may write one path at the same time each name themselves as `writer`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}{writer}.partial")
     try:
         yield partial
         with partial.open("rb+") as file:

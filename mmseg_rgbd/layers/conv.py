@@ -7,7 +7,7 @@ from torch import nn
 
 
 class ConvBNReLU(nn.Sequential):
-    """Keeps the map's height and width."""
+    """Keeps the map's height and width, but for a `stride`."""
 
     def __init__(
         self,
@@ -15,13 +15,14 @@ class ConvBNReLU(nn.Sequential):
         out_channels: int,
         kernel_size: int = 1,
         *,
+        stride: int = 1,
         groups: int = 1,
         bias: bool = False,
     ) -> None:
         super().__init__()
         padding = kernel_size // 2
         self.conv = nn.Conv2d(
-            in_channels, out_channels, kernel_size, padding=padding, groups=groups, bias=bias
+            in_channels, out_channels, kernel_size, stride, padding, groups=groups, bias=bias
         )
         self.norm = nn.BatchNorm2d(out_channels)
         self.relu = nn.ReLU(inplace=True)

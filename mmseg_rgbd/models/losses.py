@@ -43,3 +43,31 @@ class ValidPixelCrossEntropy(nn.Module):
         shares = valid if self.class_weight is None else valid * self.class_weight[labels * valid]
         total = shares.sum()
         return self.loss_weight * losses.sum() / torch.where(total > 0, total, 1)
+
+
+@MODELS.register_module()
+class PresentClassDice(nn.Module):
+    """One minus the soft Dice score over the batch's labelled pixels, averaged over its classes.
+
+    mmseg's Dice loss pools the classes, so rare ones would count for nothing.
+    """
+
+    def __init__(self, *, loss_weight: float = 1.0, loss_name: str = "loss_dice") -> None:
+        super().__init__()
+        self.loss_weight = loss_weight
+        self.loss_name = loss_name
+
+    def forward(
+        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+    ) -> Tensor:
+        shares = logits.float().movedim(1, -1).flatten(0, -2).softmax(-1)  # (pixels, K)
+        valid = (labels != ignore_index).flatten()
+        truth, counted = labels.flatten() * valid, valid.to(shares.dtype)
+        if weight is not None:
+            counted = counted * weight.flatten()
+        zeros = shares.new_zeros(shares.shape[1])
+        hits = zeros.index_add(0, truth, shares.gather(1, truth[:, None])[:, 0] * counted)
+        true = zeros.index_add(0, truth, counted)
+        with torch.autocast(logits.device.type, enabled=False):
+            dice = 2 * hits / (true + counted @ shares).clamp_min(1)
+        return self.loss_weight * ((1 - dice) * (true > 0)).sum() / (true > 0).sum().clamp_min(1)

@@ -11,6 +11,7 @@ from .encode import EncodeDepth
 from .loading import LoadLabel, LoadRGBD
 from .pack import PackRGBDInputs
 from .scale import RandomScale
+from .sensor import SimulateSensor
 
 _FIXED_RESIZES = {mmseg.Resize, mmseg.ResizeShortestEdge, mmseg.ResizeToMultiple}
 _AUGMENTS = {
@@ -31,7 +32,7 @@ _STILL = {
     mmseg.GenerateEdge,
     mmcv.RandomGrayscale,
 }
-_OURS = {LoadRGBD, EncodeDepth, LoadLabel, PackRGBDInputs}
+_OURS = {LoadRGBD, EncodeDepth, LoadLabel, PackRGBDInputs, SimulateSensor}
 _FIXES = {
     "Pad": "The data preprocessor pads: set its size, or test_cfg=dict(size_divisor=32).",
     "CenterCrop": "Use RandomCrop or Resize.",
@@ -71,6 +72,8 @@ def check_pipeline(transforms: Sequence[Any]) -> None:
             "An RGB-D pipeline starts with LoadRGBD, has EncodeDepth before any resize, crop or "
             "flip, and ends with PackRGBDInputs. Give each of them once."
         )
+    if SimulateSensor in kinds[kinds.index(EncodeDepth) :]:
+        raise UserError("SimulateSensor works on metres. Put it before EncodeDepth.")
     if LoadLabel in kinds:
         _check_label_position(steps, any(type(step) is mmcv.TestTimeAug for step in transforms))
 

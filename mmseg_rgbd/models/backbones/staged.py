@@ -24,7 +24,7 @@ class StagedVGG(BaseModule):
 
     pooled = True
 
-    def __init__(self, *, pretrained: bool | str | None, in_channels: int = 3) -> None:
+    def __init__(self, *, pretrained: bool | str | None = None, in_channels: int = 3) -> None:
         super().__init__()
         self.pretrained = pretrained
         self.channels = list(VGG_WIDTHS)
@@ -59,7 +59,7 @@ class StagedResNet(TimmPyramid):
     def __init__(
         self,
         *,
-        pretrained: bool | str | None,
+        pretrained: bool | str | None = None,
         name: str = "resnet50.a1_in1k",
         in_channels: int = 3,
         pooled: bool = True,

@@ -1,45 +1,21 @@
 """Any timm model as a backbone."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-import timm
-import torch
-from mmengine.logging import print_log
-from mmengine.model import BaseModule
 from mmseg.registry import MODELS
-from torch import Tensor, nn
+from torch import Tensor
 
-from ...errors import UserError, first_few, first_line
 from ...structures import Pyramid
-
-_TWIN_SEED = 0x5EED
+from .timm_model import TimmModel
 
 
 @MODELS.register_module()
-class TimmPyramid(BaseModule):
-    """An image in, a Pyramid out: by default the model's last four stages.
+class TimmPyramid(TimmModel):
+    """An image in, a Pyramid out: by default the model's last four stages."""
 
-    `pretrained` is True for the model hub's weights, the path of a local copy, or False. They load
-    in `init_weights()`, so testing fetches nothing. Other options go to `timm.create_model`.
-    """
-
-    def __init__(
-        self,
-        *,
-        name: str,
-        pretrained: bool | str | None,
-        out_indices: Sequence[int] = (-4, -3, -2, -1),
-        **options: Any,
-    ) -> None:
-        super().__init__()
-        self.name = name
-        self.pretrained = pretrained
-        self.options = {"features_only": True, "out_indices": tuple(out_indices), **options}
-        if ":" not in name and not timm.is_model(name):
-            raise UserError(f"timm has no model '{name}'. Choose one from timm.list_models().")
-        self.model: Any = timm.create_model(name, **self.options)
+    def __init__(self, *, out_indices: Sequence[int] = (-4, -3, -2, -1), **options: Any) -> None:
+        super().__init__(**{"features_only": True, "out_indices": tuple(out_indices), **options})
         self.channels_last_output = getattr(self.model, "output_fmt", None) == "NHWC"
 
     def forward(self, image: Tensor) -> Pyramid:
@@ -47,43 +23,3 @@ class TimmPyramid(BaseModule):
         if self.channels_last_output:
             return tuple(level.permute(0, 3, 1, 2) for level in levels)
         return tuple(levels)
-
-    def init_weights(self) -> None:
-        # Not the parent's method, which would call timm's init_weights() and erase the weights.
-        if self.pretrained:
-            source = self._pretrained_model().state_dict()
-            self.model.load_state_dict(source)
-            print_log(f"{self.name}: loaded {len(source)} pretrained tensors", logger="current")
-        self._is_init = True
-
-    def _pretrained_model(self) -> nn.Module:
-        is_file = self.pretrained is not True
-        overlay = {"file": str(Path(str(self.pretrained)).expanduser())} if is_file else {}
-        origin = overlay.get("file", "the model hub")
-        fix = (
-            "Set this backbone's `pretrained` to a local copy of the model's weights (such as "
-            "--cfg-options model.backbone.rgb.pretrained=model.safetensors), or train with "
-            "--no-pretrained."
-        )
-        blank = self._seeded_model().state_dict()
-        try:
-            model = self._seeded_model(pretrained=True, pretrained_cfg_overlay=overlay)
-        except Exception as error:  # The hub client, safetensors and torch each have their own.
-            raise UserError(
-                f"Cannot load the weights of {self.name} from {origin}: {first_line(error)}\n{fix}"
-            ) from error
-        # timm skips missing keys quietly. Both models drew the same random numbers, so a matrix
-        # that still equals its twin did not come from the source.
-        skipped = [
-            name
-            for name, weight in model.named_parameters()
-            if weight.ndim > 1 and weight.any() and torch.equal(weight, blank[name])
-        ]
-        if skipped:
-            raise UserError(f"{origin} lacks {self.name}'s {first_few(skipped)}.\n{fix}")
-        return model
-
-    def _seeded_model(self, **loading: Any) -> nn.Module:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(_TWIN_SEED)
-            return timm.create_model(self.name, **self.options, **loading)

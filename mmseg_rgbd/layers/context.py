@@ -1,0 +1,61 @@
+"""Residual blocks that let each token of a (B, h, w, C) grid see others."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_HEAD_WIDTH = 32
+
+
+class LocalContext(nn.Module):
+    """Its 5x5 neighbours and the whole scene's mean, through an MLP."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.neighbours = nn.Conv2d(channels, channels, 5, padding=2, groups=channels)
+        self.scene = nn.Linear(channels, channels)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(channels),
+            nn.Linear(channels, 2 * channels),
+            nn.GELU(),
+            nn.Linear(2 * channels, channels),
+        )
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        near = self.neighbours(tokens.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return tokens + self.mlp(tokens + near + self.scene(tokens.mean((1, 2), keepdim=True)))
+
+
+class ProximityAttention(nn.Module):
+    """Attention biased by minus the squared distance between the tokens' (B, h, w, P) `places`.
+
+    Each head learns how much each coordinate counts, so one may follow a level surface and
+    another keep to one object.
+    """
+
+    def __init__(self, channels: int, *, coordinates: int, num_heads: int) -> None:
+        super().__init__()
+        self.num_heads = num_heads
+        self.content = max(_HEAD_WIDTH - coordinates - 1, 8)
+        self.norm = nn.LayerNorm(channels)
+        self.project = nn.Linear(channels, num_heads * (3 * self.content + coordinates + 1))
+        self.output = nn.Linear(num_heads * (self.content + coordinates + 1), channels)
+        # The heads start with reaches from the whole frame to a few tokens.
+        self.log_scale = nn.Parameter(
+            torch.linspace(0, 2, num_heads)[:, None].repeat(1, coordinates)
+        )
+
+    def forward(self, tokens: Tensor, places: Tensor) -> Tensor:
+        heads = self.project(self.norm(tokens)).flatten(1, 2).unflatten(2, (self.num_heads, -1))
+        # Squared distances are too large for half precision.
+        with torch.autocast(tokens.device.type, enabled=False):
+            heads = heads.transpose(1, 2).to(self.log_scale.dtype)  # (B, heads, N, width)
+            query, key, value = heads.tensor_split([self.content, 2 * self.content], -1)
+            points = places.flatten(1, 2)[:, None] * self.log_scale.exp()[:, None]
+            # -|p - q|^2 / 2 is p.q - |q|^2 / 2, but for a term that softmax ignores. As a dot
+            # product, it needs no (N, N) bias and runs in the fused kernel.
+            length = points.square().sum(-1, keepdim=True)
+            query = torch.cat([query * self.content**-0.5, points, torch.ones_like(length)], -1)
+            key = torch.cat([key, points, -length / 2], -1)
+            attended = F.scaled_dot_product_attention(query, key, value, scale=1)
+        return tokens + self.output(attended.transpose(1, 2).reshape(*tokens.shape[:3], -1))

@@ -1,0 +1,41 @@
+"""Upsampling that follows the edges of a finer map."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_KEY_WIDTH = 16
+
+
+class GuidedUpsampling(nn.Module):
+    """Each guide pixel mixes the values of the 3x3 tokens around it, by how well they match."""
+
+    def __init__(self, guide_channels: int, token_channels: int) -> None:
+        super().__init__()
+        self.query = nn.Conv2d(guide_channels, _KEY_WIDTH, 1)
+        self.key = nn.Conv2d(guide_channels + token_channels, _KEY_WIDTH, 1)
+        self.sharpness = nn.Parameter(torch.tensor(2.0))
+
+    def forward(self, values: Tensor, tokens: Tensor, guide: Tensor) -> Tensor:
+        """(B, K, h, w), (B, C, h, w) and (B, G, sh, sw) in; (B, K, sh, sw) out."""
+        batch, _, rows, columns = values.shape
+        scale = guide.shape[2] // rows
+        keys = self.key(torch.cat([F.avg_pool2d(guide, scale), tokens], 1))
+        queries = self.query(guide).reshape(batch, -1, rows, scale, columns, scale)
+        queries = queries.permute(0, 2, 4, 3, 5, 1).flatten(3, 4)  # (B, h, w, s*s, width)
+        match = queries @ _neighbours(keys).mT * _KEY_WIDTH**-0.5  # (B, h, w, s*s, 9)
+
+        within = (torch.arange(scale, device=values.device) + 0.5) / scale - 0.5
+        apart = (within[:, None] - torch.arange(-1, 2, device=values.device)).square()  # (s, 3)
+        distances = (apart[:, None, :, None] + apart[None, :, None, :]).reshape(-1, 9)
+        mixed = (match - self.sharpness * distances).softmax(-1) @ _neighbours(values)
+        mixed = mixed.unflatten(3, (scale, scale)).transpose(2, 3)  # (B, h, s, w, s, K)
+        return mixed.reshape(batch, rows * scale, columns * scale, -1).permute(0, 3, 1, 2)
+
+
+def _neighbours(maps: Tensor) -> Tensor:
+    """(B, C, h, w) to (B, h, w, 9, C)."""
+    rows, columns = maps.shape[2:]
+    padded = F.pad(maps, (1, 1, 1, 1), mode="replicate").permute(0, 2, 3, 1)
+    views = [padded[:, y : y + rows, x : x + columns] for y in range(3) for x in range(3)]
+    return torch.stack(views, 3)

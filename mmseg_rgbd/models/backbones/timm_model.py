@@ -1,0 +1,71 @@
+"""Building a timm model, and loading its pretrained weights strictly."""
+
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from mmengine.logging import print_log
+from mmengine.model import BaseModule
+from torch import nn
+
+from ...errors import UserError, first_few, first_line
+
+_TWIN_SEED = 0x5EED
+_FIX = (
+    "Set this backbone's `pretrained` to a local copy of the model's weights (such as "
+    "--cfg-options model.backbone.rgb.pretrained=model.safetensors), or train with --no-pretrained."
+)
+
+
+class TimmModel(BaseModule):
+    """`pretrained` is True for the model hub's weights, the path of a local copy, or False.
+
+    They load in `init_weights()`, so testing fetches nothing. Options go to `timm.create_model`.
+    """
+
+    def __init__(self, *, name: str, pretrained: bool | str | None = None, **options: Any) -> None:
+        super().__init__()
+        self.name = name
+        self.pretrained = pretrained
+        self.options = options
+        if ":" not in name and not timm.is_model(name):
+            raise UserError(f"timm has no model '{name}'. Choose one from timm.list_models().")
+        self.model: Any = timm.create_model(name, **self.options)
+
+    def init_weights(self) -> None:
+        # Not the parent's method, which would call timm's init_weights() and erase the weights.
+        if self.pretrained:
+            self.load_pretrained(self.pretrained, _FIX)
+            count = len(self.model.state_dict())
+            print_log(f"{self.name}: loaded {count} pretrained tensors", logger="current")
+        self._is_init = True
+
+    def load_pretrained(self, source: bool | str, fix: str) -> None:
+        self.model.load_state_dict(self._pretrained_model(source, fix).state_dict())
+
+    def _pretrained_model(self, source: bool | str, fix: str) -> nn.Module:
+        overlay = {} if source is True else {"file": str(Path(str(source)).expanduser())}
+        origin = overlay.get("file", "the model hub")
+        blank = self._seeded_model().state_dict()
+        try:
+            model = self._seeded_model(pretrained=True, pretrained_cfg_overlay=overlay)
+        except Exception as error:  # The hub client, safetensors and torch each have their own.
+            raise UserError(
+                f"Cannot load the weights of {self.name} from {origin}: {first_line(error)}\n{fix}"
+            ) from error
+        # timm skips missing keys quietly. Both models drew the same random numbers, so a matrix
+        # that still equals its twin did not come from the source.
+        skipped = [
+            name
+            for name, weight in model.named_parameters()
+            if weight.ndim > 1 and weight.any() and torch.equal(weight, blank[name])
+        ]
+        if skipped:
+            raise UserError(f"{origin} lacks {self.name}'s {first_few(skipped)}.\n{fix}")
+        return model
+
+    def _seeded_model(self, **loading: Any) -> nn.Module:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(_TWIN_SEED)
+            return timm.create_model(self.name, **self.options, **loading)
