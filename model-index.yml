@@ -134,6 +134,11 @@ Models:
     Training Data: NYUv2
     Parameters: 10902248
     Multiply-adds: 15674362880
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 16.91
 - Name: spgnet_nyu_study_baseline
   In Collection: SPGNet
   Config: configs/spgnet/study/spgnet_nyu_study_baseline.py
@@ -141,6 +146,11 @@ Models:
     Training Data: NYUv2
     Parameters: 6996760
     Multiply-adds: 7794201600
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 20.97
 - Name: spgnet_nyu_study_ccm
   In Collection: SPGNet
   Config: configs/spgnet/study/spgnet_nyu_study_ccm.py
@@ -148,6 +158,11 @@ Models:
     Training Data: NYUv2
     Parameters: 8302440
     Multiply-adds: 10426465280
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 21.05
 - Name: spgnet_nyu_study_def
   In Collection: SPGNet
   Config: configs/spgnet/study/spgnet_nyu_study_def.py
@@ -155,6 +170,11 @@ Models:
     Training Data: NYUv2
     Parameters: 9596568
     Multiply-adds: 13042099200
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 17.59
 - Name: ddnet_nyu
   In Collection: DDNet
   Config: configs/ddnet_nyu.py

@@ -18,12 +18,10 @@ from mmseg.evaluation import IoUMetric
 
 from mmseg_rgbd import ConfusionMetric, NYUv2Dataset, load_config, register_all_modules
 
-ROUNDS = 100
 
-
-def compare(title: str, work: Mapping[str, Callable[[int], Any]]) -> None:
+def compare(title: str, work: Mapping[str, Callable[[int], Any]], rounds: int = 100) -> None:
     seconds: dict[str, list[float]] = {name: [] for name in work}
-    for index in range(ROUNDS):
+    for index in range(rounds):
         for name, step in work.items():
             np.random.seed(index)
             start = time.perf_counter()

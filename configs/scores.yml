@@ -42,3 +42,7 @@ published:
 # Our figure, and the page of the manual that gives its method.
 measured:
   spgnet_nyu_laptop: [36.21, spgnet.md#results]
+  spgnet_nyu_study_baseline: [20.97, study.md]
+  spgnet_nyu_study_ccm: [21.05, study.md]
+  spgnet_nyu_study_def: [17.59, study.md]
+  spgnet_nyu_study: [16.91, study.md]

@@ -12,6 +12,8 @@ from sklearn.metrics import jaccard_score
 
 from mmseg_rgbd import NYUv2Dataset, RGBDInferencer, TimmPyramid, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
+from mmseg_rgbd.apis.export import export
+from mmseg_rgbd.apis.loading import load_checkpoint
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.datasets.prepare.nyuv2_tables import TEST_RUNS
 
@@ -101,3 +103,17 @@ def test_a_narrow_model_fits_real_frames_and_predicts_what_it_scored(root):
     expected = jaccard_score(*pair, labels=range(1, 41), average="macro", zero_division=0)
     assert report["mIoU"] == pytest.approx(100 * expected)
     assert torch.load(last, weights_only=True)["meta"]["dataset_meta"]["classes"][0] == "wall"
+
+
+def test_the_guided_model_learns_from_the_hubs_encoder_and_exports_only_its_head(root):
+    two = {"split": "train", "indices": [0, 400], "data_root": str(root)}
+    options = {f"{stage}_dataloader.dataset": two for stage in ("train", "val", "test")}
+    options |= {"train_dataloader.batch_size": 2, "default_hooks.checkpoint.interval": 30}
+    config = load_config("guided_nyu_val", options)
+    export(load_checkpoint(config, train(config, epochs=30)), path := Path("guided.safetensors"))
+    assert path.stat().st_size < 6e6
+
+    frame = frames(root, "train")[400]
+    labels = RGBDInferencer(model=path)(frame["img_path"], frame["depth_path"]).labels
+    truth = stored(frame["seg_map_path"])
+    assert (labels == truth)[truth > 0].mean() > 0.9
