@@ -10,7 +10,7 @@ class UserError(ValueError):
     """Its message names the file or setting and the fix; commands print it with no traceback."""
 
     @property
-    def message(self) -> str:
+    def without_traceback(self) -> str:
         # From a loader worker, it arrives with that process's traceback in front of it.
         return str(self).rpartition("UserError: ")[2].strip()
 

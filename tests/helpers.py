@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -41,6 +42,13 @@ def cut_off(path):
 
 def weights(checkpoint):
     return torch.load(checkpoint, weights_only=True)["state_dict"]
+
+
+def as_a_test(validation):
+    """What testing the same checkpoint on the same frames should save."""
+    scores = json.loads(validation.read_text())
+    scores["scoring"]["stage"] = "test"
+    return scores
 
 
 def assert_identical(first, second):

@@ -1,10 +1,9 @@
-import json
 import os
 from pathlib import Path
 
 import pytest
 import torch
-from helpers import cut_off, weights
+from helpers import as_a_test, cut_off, weights
 from mmengine.runner import Runner
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
@@ -41,7 +40,7 @@ def edited(checkpoint, edit):
 def test_testing_repeats_the_last_validation_and_fetches_nothing(tiny, checkpoint):
     (validation,) = checkpoint.parent.glob("*/val_scores*.json")
     config = load_config(tiny, {"model.backbone.rgb.pretrained": True})
-    assert evaluate(config, checkpoint) == json.loads(validation.read_text())
+    assert evaluate(config, checkpoint) == as_a_test(validation)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +94,7 @@ def test_an_embedded_config_is_not_run(tiny, checkpoint, load):
 
 def test_bare_weights_and_the_stock_runners_checkpoints_load(tiny, checkpoint):
     torch.save(weights(checkpoint), "bare.pth")
-    assert evaluate(tiny, "bare.pth") == evaluate(tiny, checkpoint)
+    assert evaluate(tiny, "bare.pth") == evaluate(tiny, checkpoint) | {"run": None}
 
     stock = Runner.from_cfg(load_config(tiny, {"work_dir": "stock", "train_cfg.max_epochs": 1}))
     stock.train()

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import REPOSITORY, pixels, python, weights
+from helpers import REPOSITORY, as_a_test, pixels, python, weights
 
 import mmseg_rgbd
 
@@ -49,9 +49,7 @@ def test_the_papers_config_trains_and_tests_at_full_size():
     )
     last.unlink()
     (validation,) = last.parent.glob("*/val_scores*.json")
-    tested, validated = (json.loads(path.read_text()) for path in (Path("s.json"), validation))
-    validated["scoring"]["stage"] = "test"
-    assert tested == validated
+    assert json.loads(Path("s.json").read_text()) == as_a_test(validation)
     assert pixels("out/0001.png").shape == (480, 640)
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import assert_identical, python, weights
+from helpers import as_a_test, assert_identical, python, weights
 
 from mmseg_rgbd import UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
@@ -25,7 +25,7 @@ def test_two_cpu_processes_train_resume_and_score_as_one_does(tiny, monkeypatch)
     # Five frames over two processes: the sampler repeats one, which must not count twice.
     (validation,) = Path("run").glob("*/val_scores*.json")
     python("-m", "mmseg_rgbd", "test", tiny, last, "--json", "one.json")
-    assert json.loads(validation.read_text()) == json.loads(Path("one.json").read_text())
+    assert as_a_test(validation) == json.loads(Path("one.json").read_text())
 
     python(*COMMAND, "train", tiny, "--resume", *options)
     assert_identical(weights("run/epoch_3.pth"), weights(last))

@@ -68,7 +68,7 @@ def sweep(
         except Timeout:
             queue.append((job, True))  # Come back to it, in case the other process dies.
         except UserError as error:  # One diverging seed should not cost the night's other runs.
-            failures.append(f"{job.folder}: {error.message}")
+            failures.append(f"{job.folder}: {error.without_traceback}")
             print(failures[-1], flush=True)
     if failures:
         raise UserError("\n".join([f"{len(failures)} of {len(jobs)} runs failed.", *failures]))

@@ -69,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _users_mistake(error: Exception) -> str | None:
     if isinstance(error, UserError):
-        return error.message
+        return error.without_traceback
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
     if traceback.extract_tb(error.__traceback__)[-1].name == "build_from_cfg":
