@@ -24,11 +24,13 @@ _TRAINING = (
     "custom_hooks",
     "load_from",
 )
-# These change no weight. The data's place is left out as its contents are recorded.
+# These change no weight or score. The data's contents are recorded instead of its place.
 _WITHOUT_EFFECT = {
     "_scope_",
     "data_root",
+    "keep_results",
     "num_workers",
+    "output_dir",
     "persistent_workers",
     "pin_memory",
     "prefetch_factor",
