@@ -19,6 +19,8 @@ model = dict(
         type="GuidedHead",
         in_channels=[24, 256, 6],
         num_classes=40,
+        num_heads=4,
+        mixing=0.5,
         loss_decode=[
             dict(type="ValidPixelCrossEntropy"),
             dict(type="PresentClassDice", loss_weight=1.5),
