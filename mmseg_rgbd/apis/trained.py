@@ -89,9 +89,10 @@ def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:
 
 def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
     """Describe the test frames, which all the models must share."""
+    described = [describe_frames(model.dataset) for model in models]
     first, *others = (
-        (describe_frames(model.dataset)["digest"], sorted(model.frame_ids), model.classes)
-        for model in models
+        (frames["digest"], sorted(model.frame_ids), model.classes)
+        for model, frames in zip(models, described, strict=True)
     )
     for model, own in zip(models[1:], others, strict=True):
         if own != first:
@@ -99,7 +100,7 @@ def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
                 f"{models[0].name} and {model.name} are tested on different frames or classes. "
                 "Give them in separate commands."
             )
-    return describe_frames(models[0].dataset)
+    return described[0]
 
 
 def usable_device(device: str | None) -> torch.device:

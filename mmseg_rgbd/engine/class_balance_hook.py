@@ -11,6 +11,7 @@ from ..datasets.rgbd import RGBDDataset
 from ..errors import UserError
 from ..files.images import read_label
 from ..models.losses import ValidPixelCrossEntropy
+from .conditions import unwrapped
 
 
 @HOOKS.register_module()
@@ -22,9 +23,7 @@ class MedianFrequencyHook(Hook):
 
     def before_train(self, runner: Runner) -> None:
         losses = [m for m in runner.model.modules() if isinstance(m, ValidPixelCrossEntropy)]
-        dataset = runner.train_dataloader.dataset
-        while hasattr(dataset, "dataset"):
-            dataset = dataset.dataset
+        dataset = unwrapped(runner.train_dataloader.dataset)
         if not losses or not isinstance(dataset, RGBDDataset):
             raise UserError("Use MedianFrequencyHook with ValidPixelCrossEntropy and RGBDDataset.")
         own, around = np.zeros((2, len(dataset.metainfo["classes"])))

@@ -68,10 +68,16 @@ def dataset_name(dataset: Any) -> str:
     return type(dataset).__name__.replace("Dataset", " ").strip()
 
 
-def describe_frames(dataset: Any) -> dict[str, Any]:
-    """Name a data set's frames, and identify them by their files' contents, in any order."""
+def unwrapped(dataset: Any) -> Any:
+    """The data set inside wrappers that seed or repeat it."""
     while hasattr(dataset, "dataset"):
         dataset = dataset.dataset
+    return dataset
+
+
+def describe_frames(dataset: Any) -> dict[str, Any]:
+    """Name a data set's frames, and identify them by their files' contents, in any order."""
+    dataset = unwrapped(dataset)
     frames = [dataset.get_data_info(index) for index in range(len(dataset))]
     contents = sorted(
         "".join(_content(frame.get(key)) for key in ("img_path", "depth_path", "seg_map_path"))

@@ -7,6 +7,7 @@ from mmengine.dist import all_reduce, get_world_size
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
+from ..evaluation.costs import count_parameters
 from ..evaluation.metric import ConfusionMetric
 from .compatibility import RECORD_KEY
 from .conditions import config_name, describe_frames, scoring_settings, training_settings
@@ -41,7 +42,7 @@ class RunRecordHook(Hook):
             "seed": runner.seed,
             "settings": settings,
             "frames": frames,
-            "parameters": sum(parameter.numel() for parameter in runner.model.parameters()),
+            "parameters": count_parameters(runner.model),
             "iteration": runner.iter,
             "iterations": runner.max_iters,
             "iterations_per_epoch": steps,
