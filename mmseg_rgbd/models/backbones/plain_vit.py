@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
+from ...layers.cpu_kernels import fast_products
 from ...layers.resize import resize_to
 from ...structures import Pyramid
 from .timm_model import TimmModel
@@ -70,10 +71,11 @@ class PlainViT(TimmModel):
         """(B, 3, H, W) in; (B, len(kept), tokens, C) out."""
         tokens = self.model.norm_pre(self.model._pos_embed(self.model.patch_embed(image)))
         kept = []
-        for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
-            tokens = block(tokens)
-            if number in self.kept:
-                kept.append(tokens)
+        with fast_products(tokens):
+            for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
+                tokens = block(tokens)
+                if number in self.kept:
+                    kept.append(tokens)
         return torch.stack(kept, 1)
 
     def frozen_weights(self) -> dict[str, Tensor]:
