@@ -39,7 +39,7 @@ def test_commands_give_what_the_checkpoint_gives(exported, tiny, checkpoint, roo
     both = [tiny, checkpoint, "--model", FILE, "--data-root", rooms, "--json", "r.json"]
     assert run("robustness", *both) == 0
     scores = [row["Kappa"] for row in json.loads(Path("r.json").read_text())]
-    assert scores[:13] == scores[13:]
+    assert scores[:15] == scores[15:]
     assert str(rooms.parent).encode() not in FILE.read_bytes()
 
 

@@ -13,7 +13,7 @@ from mmseg_rgbd.apis.loading import load_checkpoint
 from mmseg_rgbd.apis.report import Report
 from mmseg_rgbd.apis.robustness import CONDITIONS, robustness, spoilt_inputs
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.datasets.corruptions import with_holes
+from mmseg_rgbd.datasets.corruptions import in_poor_light, with_holes
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,26 @@ def test_noise_has_the_papers_deviation_after_normalisation_and_colour_is_untouc
     for deviation in 0.05, 0.1, 0.2:
         noise = (inputs["noise", deviation] - clean)[3] / deviation
         assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.04)
-    assert all((spoilt[:3] == clean[:3]).all() for spoilt in inputs.values())
+    assert all(
+        (spoilt[:3] == clean[:3]).all() for (kind, _), spoilt in inputs.items() if kind != "light"
+    )
+
+
+def test_poor_light_has_a_photon_counts_mean_and_variance_and_leaves_depth(model):
+    dim = in_poor_light(np.full((200, 200, 3), 255, np.uint8), 0.01, np.random.default_rng(0))
+    electrons = 10_000 * (dim / 255) ** 2.2
+    assert (electrons.mean(), electrons.var()) == pytest.approx((100, 100 + 5**2), rel=0.05)
+    inputs = normalised(model)
+    clean, dusk, night = inputs["clean", None], inputs["light", 0.1], inputs["light", 0.01]
+    assert clean[:3].mean() > dusk[:3].mean() > night[:3].mean() and (night[3] == clean[3]).all()
+
+
+def test_colour_features_are_reused_only_for_the_same_image(model, monkeypatch):
+    reused = robustness([model])
+    monkeypatch.setattr(model.model.backbone, "colour_is_independent", False)
+    assert [row["OA"] for row in reused] == pytest.approx(
+        [row["OA"] for row in robustness([model])], abs=0.01
+    )
 
 
 def test_shifts_are_cardinal_repeat_the_border_and_vary_by_frame(model):
@@ -105,14 +124,14 @@ def test_the_command_takes_pairs_and_work_folders(tiny, checkpoint, capsys):
     models = [tiny, checkpoint.with_name("epoch_2.pth"), checkpoint.parent]
     assert run("robustness", *models, "--out", "out", "--json", "r.json") == 0
     rows = json.loads(Path("r.json").read_text())
-    assert [row["model"] for row in rows] == ["tiny (1)"] * 13 + ["tiny (2)"] * 13
+    assert [row["model"] for row in rows] == ["tiny (1)"] * 15 + ["tiny (2)"] * 15
     assert (
         f"{rows[3]['mIoU']:.2f} ({rows[3]['mIoU'] - rows[0]['mIoU']:+.2f})"
         in capsys.readouterr().out
     )
-    assert rows[13]["mIoU"] == pytest.approx(Report([checkpoint.parent]).as_json()[0]["mIoU"])
+    assert rows[15]["mIoU"] == pytest.approx(Report([checkpoint.parent]).as_json()[0]["mIoU"])
     assert pixels("out/robustness.png").std() > 0
-    assert any("spoilt depth" in block.title for block in Report(["out"]).blocks)
+    assert any("spoilt frames" in block.title for block in Report(["out"]).blocks)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Scores with spoilt depth: SPGNet's section 4.3, and the cases that it leaves out."""
+"""Scores with spoilt frames: SPGNet's section 4.3, and the cases that it leaves out."""
 
 import zlib
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from ..datasets.corruptions import CARDINAL_DIRECTIONS, shifted, with_holes
+from ..datasets.corruptions import CARDINAL_DIRECTIONS, in_poor_light, shifted, with_holes
 from ..engine.conditions import scoring_settings
 from ..errors import UserError
 from ..evaluation.scores import Scores
@@ -26,6 +26,7 @@ CONDITIONS: Sequence[tuple[str, Any]] = (
     *(("holes", share) for share in (0.1, 0.25, 0.5)),
     *(("scale", factor) for factor in (0.5, 2)),
     ("no depth", None),
+    *(("light", share) for share in (0.1, 0.01)),
 )
 
 
@@ -61,9 +62,8 @@ def spoilt_inputs(model: TrainedModel, index: int, seed: int) -> list[dict[str, 
     for kind, level in CONDITIONS:
         # By name, not by place in the split; and one draw for all levels, which then compare.
         random = np.random.default_rng([seed, zlib.crc32(f"{frame['frame_id']}/{kind}".encode())])
+        seen, spoilt = colour, depth
         match kind:
-            case "clean":
-                spoilt = depth
             case "noise":  # The paper adds it after the division by this deviation.
                 noise = torch.from_numpy(random.standard_normal(depth.shape, np.float32))
                 spoilt = depth + level * noise * model.model.data_preprocessor.input_std[3:].cpu()
@@ -75,8 +75,11 @@ def spoilt_inputs(model: TrainedModel, index: int, seed: int) -> list[dict[str, 
                 spoilt = as_sensed(metres * level)
             case "no depth":
                 spoilt = as_sensed(np.zeros_like(metres))
+            case "light":
+                dim = in_poor_light(frame["img"], level, random)
+                seen = model.prepare({**frame, "img": dim})["inputs"][:3]
         sample = clean["data_samples"].clone()
-        inputs.append({"inputs": torch.cat([colour, spoilt]), "data_samples": sample})
+        inputs.append({"inputs": torch.cat([seen, spoilt]), "data_samples": sample})
     return inputs
 
 
@@ -95,17 +98,19 @@ def _score(name: str, model: TrainedModel, seed: int) -> list[Scores]:
 
 
 def _colour_encoded_once(encoder: Any) -> AbstractContextManager[Any]:
-    """For one frame's conditions, which all share its colour image, or its sliding windows."""
+    """For one frame's conditions, most of which share its colour image, or its sliding windows."""
     if not getattr(encoder, "colour_is_independent", False):
         return nullcontext()
     forward = encoder.rgb.forward
     seen: list[tuple[torch.Tensor, Pyramid]] = []
 
+    def once(image: torch.Tensor) -> Pyramid:
+        if not (pyramid := next((maps for known, maps in seen if known.equal(image)), None)):
+            seen.append((image, pyramid := forward(image)))
+        return pyramid
+
     def remembered(images: torch.Tensor) -> Pyramid:
-        first = images[:1]
-        if not (pyramid := next((maps for image, maps in seen if image.equal(first)), None)):
-            seen.append((first, pyramid := forward(first)))
-        return tuple(level.expand(len(images), -1, -1, -1) for level in pyramid)
+        return tuple(map(torch.cat, zip(*map(once, images.split(1)), strict=True)))
 
     return patch.object(encoder.rgb, "forward", remembered)
 

@@ -1,4 +1,4 @@
-"""Score models with noisy, shifted, holed, rescaled and missing depth."""
+"""Score models with noisy, shifted, holed, rescaled or missing depth, and in poor light."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""The ways in which depth goes wrong, simulated."""
+"""The ways in which frames go wrong, simulated."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,8 @@ from torch import Tensor
 CARDINAL_DIRECTIONS = ((0, 1), (0, -1), (1, 0), (-1, 0))
 # Patches are about a sixth of the frame's height across.
 _PATCHES_DOWN = 6
+_FULL_WELL, _READ_NOISE = 10_000, 5  # Electrons, in a small sensor.
+_GAMMA = 2.2
 
 
 def with_holes(metres: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
@@ -39,3 +41,11 @@ def with_noise(metres: np.ndarray, at_one_metre: float, random: np.random.Genera
     height, width = metres.shape
     coarse = random.standard_normal((height // 4 + 1, width // 4 + 1), np.float32)
     return (metres + at_one_metre * metres**2 * cv2.resize(coarse, (width, height))).clip(0)
+
+
+def in_poor_light(colour: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
+    """A uint8 image as the same exposure would take it in that share of the light."""
+    electrons = share * _FULL_WELL * (colour / np.float32(255)) ** _GAMMA
+    deviation = np.sqrt(electrons + _READ_NOISE**2)  # Shot noise, and the amplifier's.
+    electrons += deviation * random.standard_normal(colour.shape, np.float32)
+    return (255 * (electrons / _FULL_WELL).clip(0, 1) ** (1 / _GAMMA)).round().astype(np.uint8)

@@ -17,6 +17,7 @@ _LEVELS = {
     "shift": ("{:g} px", "Shift, in pixels", 0),
     "holes": ("{:.0%} missing", "Share missing (1 is no depth)", 0),
     "scale": ("×{:g}", "Factor on depth", 1),
+    "light": ("{:.0%} of it", "Share of the light", 1),
 }
 
 # Model -> (perturbation, level) -> mIoU.
@@ -34,10 +35,10 @@ def robustness_blocks(rows: Sequence[Mapping[str, Any]], suffix: str = "") -> tu
         lines.append([kind, None if level is None else _LEVELS[kind][0].format(level), *cells])
     first = rows[0]
     note = (
-        f"Per cent on {first['frames']} frames, and in brackets the change from clean depth. "
-        f"Colour and labels are untouched. Each perturbation is one draw, seed {first['seed']}."
+        f"Per cent on {first['frames']} frames, and in brackets the change from clean frames. "
+        f"Only light touches colour. Each perturbation is one draw, seed {first['seed']}."
     )
-    name, title = f"robustness{suffix}", f"mIoU with spoilt depth on {first['data']}"
+    name, title = f"robustness{suffix}", f"mIoU with spoilt frames on {first['data']}"
     return (
         Table(name, title, ["Perturbation", "Level", *scores], lines, note),
         Plot(name, "mIoU by perturbation", partial(_draw, scores)),
@@ -53,7 +54,7 @@ def _with_change(scores: Mapping[Any, float], condition: tuple[str, float | None
 
 
 def _draw(scores: _Scores) -> Figure:
-    figure = new_figure(11, 3 + 0.2 * (len(scores) // 3))
+    figure = new_figure(13, 3 + 0.2 * (len(scores) // 3))
     grid = figure.subplots(1, len(_LEVELS), sharey=True)
     for axes, (kind, (_, label, harmless)) in zip(grid, _LEVELS.items(), strict=True):
         lines = []
@@ -65,6 +66,8 @@ def _draw(scores: _Scores) -> Figure:
             lines += axes.plot(*zip(*sorted(points.items()), strict=True), marker="o", markersize=4)
         axes.set_xlabel(label)
         axes.grid()
+        if kind == "light":
+            axes.set_xscale("log")
     grid[0].set_ylabel("mIoU (%)")
     figure.legend(lines, [fill(name, 55) for name in scores], loc="outside upper center", ncols=3)
     return figure
