@@ -14,7 +14,7 @@ FAMILIES = runpy.run_path(str(HERE / "mmseg_rgbd" / "families.py"))
 COMMON = [
     "torch>=2.6",
     "torchvision",
-    "timm>=1.0.15",
+    "timm>=1.0.22",
     "numpy",
     "scipy",
     "h5py>=3",

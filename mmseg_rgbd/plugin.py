@@ -54,6 +54,7 @@ REGISTERED = {
     "FusionScalarsHook": "engine.scalars_hook",
     "RGBDVisualizationHook": "engine.visualization_hook",
     "CPUAmpOptimWrapper": "engine.precision",
+    "TimmMuon": "engine.optimizers",
     "WarmupPolyLR": "engine.scheduler",
 }
 _MODULES = list(dict.fromkeys(f"{__package__}.{module}" for module in REGISTERED.values()))

@@ -23,11 +23,11 @@ train_cfg = dict(max_epochs=3, val_interval=3)
 """
 
 TINY_GUIDED = """
-_base_ = "mmseg_rgbd::guided/guided_nyu_val.py"
+_base_ = "mmseg_rgbd::guided/guided_nyu_small.py"
 vit = dict(name="vit_tiny_patch16_224", pretrained=False, blocks=[1, 3], depth=3, embed_dim=24)
 model = dict(
     backbone=dict(rgb=vit, channels=16, guide_channels=4),
-    decode_head=dict(in_channels=[4, 16, 6], num_classes=7, num_heads=2, mixing=0.5),
+    decode_head=dict(in_channels=[4, 16, 9], num_classes=7, num_heads=2),
 )
 rooms = dict(type="RoomsDataset", data_root={root!r}, split="test")
 train_dataloader = dict(batch_size=2, dataset=dict(rooms, split="train"))

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason
 @pytest.mark.parametrize(
     "options", [{}, {"scale": 1.0}, {"is_causal": True}, {"attn_mask": torch.eye(7, 9) == 0}]
 )
-def test_products_equal_torchs_own(options):
+def test_products_equal_torchs_own(options, monkeypatch):
+    monkeypatch.setattr("mmseg_rgbd.layers.cpu_kernels._QUERIES_AT_ONCE", 3)
     query, key, value = (
         torch.randn(2, 3, 7, 8),
         5 + torch.randn(2, 3, 9, 8),

@@ -7,15 +7,21 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import assert_identical, cut_off, weights
+from scipy.linalg import polar
+from scipy.stats import norm
 from sklearn.metrics import f1_score
+from sklearn.preprocessing import StandardScaler
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.flop_counter import FlopCounterMode
 
-from mmseg_rgbd import PlainViT, PresentClassDice, UserError, load_config
+from mmseg_rgbd import PlainViT, PresentClassDice, TimmMuon, UserError, load_config
 from mmseg_rgbd.apis.config import build_model
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.engine.feature_cache import FeatureCache
 from mmseg_rgbd.layers.context import ProximityAttention
 from mmseg_rgbd.layers.guided_upsampling import GuidedUpsampling
-from mmseg_rgbd.models.decode_heads.guided_head import _mixed
+from mmseg_rgbd.layers.standardise import Standardise
+from mmseg_rgbd.layers.voting import SurfaceVoting
 
 
 def small_vit(**options):
@@ -34,6 +40,14 @@ def test_tokens_are_timms_own_and_only_tuned_blocks_learn(tuned):
     assert vit(torch.randn(1, 3, 5, 64))[0].shape == (1, 24, 1, 5)
 
 
+def test_every_product_of_a_frozen_block_is_counted():
+    vit, tokens = small_vit(), 5 + 2 * 3
+    with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
+        vit(torch.randn(1, 3, 28, 42))
+    block = tokens * 12 * 24**2 + 2 * tokens**2 * 24
+    assert counter.get_total_flops() // 2 == 2 * 3 * (3 * 14 * 14) * 24 + 4 * block
+
+
 def test_other_models_and_blocks_are_refused():
     for options in {"name": "vit_tiny_patch16_224", "blocks": [5]}, {"tuned_blocks": 4}:
         with pytest.raises(UserError, match="blocks is"):
@@ -50,7 +64,8 @@ def test_proximity_attention_is_attention_less_half_the_squared_distance():
         query, key, value = part.split([28, 28, 32], 1)
         points = places.view(20, 3) * layer.log_scale[head].exp()
         scores = query @ key.T / 28**0.5 - torch.cdist(points, points) ** 2 / 2
-        heads.append(scores.softmax(1) @ value)
+        seen = [0, 2, 4, 10, 12, 14]  # Even rows and columns.
+        heads.append(scores[:, seen].softmax(1) @ value[seen])
     expected = tokens + layer.output(torch.cat(heads, 1)).view_as(tokens)
     torch.testing.assert_close(layer(tokens, places), expected)
 
@@ -85,11 +100,35 @@ def test_dice_of_hard_predictions_is_the_f1_of_the_classes_present():
     assert PresentClassDice()(logits, torch.full_like(labels, 255)) == 0
 
 
-def test_mixing_moves_labels_with_their_features():
-    frames = torch.arange(6.0).view(-1, 1, 1, 1)
-    labels, tokens = _mixed([frames.expand(6, 1, 20, 28), frames.expand(6, 3, 5, 7)], 1)
-    assert 0.2 < (labels != frames).float().mean() < 0.8
-    assert labels.equal(tokens[:, :1].repeat_interleave(4, 2).repeat_interleave(4, 3))
+def test_voting_adds_the_gaussian_mean_of_the_voters_shares():
+    logits, places = torch.randn(1, 3, 8, 12), torch.randn(1, 2, 4, 6)
+    places = places.repeat_interleave(2, 2).repeat_interleave(2, 3)
+    result = SurfaceVoting(scales=[2, 0], weight=3)(logits, places)
+    voters = [(y, x) for y in (2, 6) for x in (2, 6, 10)]
+    for y, x in (0, 0), (7, 11):  # Corners, which the last resize does not blend.
+        likeness = [norm.pdf(places[0, 0, y, x], places[0, 0][v], 1 / 2) for v in voters]
+        shares = [logits[0].movedim(0, -1)[v].softmax(0).numpy() for v in voters]
+        expected = logits[0, :, y, x].numpy() + 3 * np.average(shares, 0, likeness)
+        np.testing.assert_allclose(result[0, :, y, x], expected, atol=1e-4)
+
+
+def test_tokens_are_standardised_by_the_first_frames_and_then_left_alone():
+    layer, maps = Standardise(3, frames=5), 7 + 4 * torch.randn(5, 3, 2, 4)
+    layer(maps[:2]), layer(maps[2:]), layer(100 * maps)
+    expected = StandardScaler().fit_transform(maps.movedim(1, -1).reshape(-1, 3))
+    np.testing.assert_allclose(layer(maps).movedim(1, -1).reshape(-1, 3), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("has_bfloat16", [True, False])
+def test_muon_steps_along_the_gradients_orthogonal_factor(monkeypatch, has_bfloat16):
+    monkeypatch.setattr("mmseg_rgbd.engine.optimizers.cpu_has_bfloat16", lambda: has_bfloat16)
+    weight = torch.zeros(8, 32, requires_grad=True)
+    weight.grad = torch.randn(8, 32) * torch.arange(1, 9)[:, None]
+    TimmMuon([weight], lr=1).step()
+    step, factor = -weight.detach(), torch.from_numpy(polar(weight.grad)[0])
+    assert F.cosine_similarity(step.flatten(), factor.flatten(), 0) > 0.97
+    direction = step / (0.2 * 32**0.5)
+    assert torch.allclose(direction, direction.bfloat16().float(), rtol=1e-5) == has_bfloat16
 
 
 def test_ccm_and_def_fit_the_encoder(tiny_guided):
@@ -128,3 +167,10 @@ def test_training_gives_the_same_weights_from_a_cold_and_a_warm_cache(tiny_guide
     assert 6 + 5 < len(list(Path("work_dirs/feature_cache").rglob("*.npy"))) <= 2 * 6 + 5
     monkeypatch.setattr(PlainViT, "frozen_part", None)
     assert_identical(weights(train(tiny_guided, work_dir="warm")), cold)
+
+
+def test_a_resumed_run_ends_with_the_unbroken_runs_weights(tiny_guided):
+    cfg = load_config(tiny_guided, {"default_hooks.checkpoint.max_keep_ckpts": 3})
+    whole = train(cfg, work_dir="whole")
+    resumed = train(tiny_guided, work_dir="resumed", resume=str(whole.with_name("epoch_1.pth")))
+    assert_identical(weights(resumed), weights(whole))

@@ -12,7 +12,10 @@ class LocalContext(nn.Module):
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.neighbours = nn.Conv2d(channels, channels, 5, padding=2, groups=channels)
+        # Not one 5x5: oneDNN's fast depthwise gradient stops at 3x3.
+        self.neighbours = nn.Sequential(
+            *(nn.Conv2d(channels, channels, 3, padding=1, groups=channels) for _ in range(2))
+        )
         self.scene = nn.Linear(channels, channels)
         self.mlp = nn.Sequential(
             nn.LayerNorm(channels),
@@ -30,7 +33,8 @@ class ProximityAttention(nn.Module):
     """Attention biased by minus the squared distance between the tokens' (B, h, w, P) `places`.
 
     Each head learns how much each coordinate counts, so one may follow a level surface and
-    another keep to one object.
+    another keep to one object. Every second row and column is attended to, for a quarter of the
+    work.
     """
 
     def __init__(self, channels: int, *, coordinates: int, num_heads: int) -> None:
@@ -57,5 +61,9 @@ class ProximityAttention(nn.Module):
             length = points.square().sum(-1, keepdim=True)
             query = torch.cat([query * self.content**-0.5, points, torch.ones_like(length)], -1)
             key = torch.cat([key, points, -length / 2], -1)
+            key, value = (
+                part.unflatten(2, tokens.shape[1:3])[:, :, ::2, ::2].flatten(2, 3)
+                for part in (key, value)
+            )
             attended = F.scaled_dot_product_attention(query, key, value, scale=1)
         return tokens + self.output(attended.transpose(1, 2).reshape(*tokens.shape[:3], -1))

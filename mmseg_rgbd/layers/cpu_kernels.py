@@ -12,6 +12,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import is_in_torch_dispatch_mode
+
+_QUERIES_AT_ONCE = 512
 
 
 def fast_products(inputs: Tensor) -> AbstractContextManager[Any]:
@@ -20,6 +23,7 @@ def fast_products(inputs: Tensor) -> AbstractContextManager[Any]:
         inputs.is_cpu
         and inputs.dtype in (torch.float32, torch.bfloat16)
         and not (torch.is_grad_enabled() or torch.jit.is_tracing() or torch.compiler.is_compiling())
+        and not is_in_torch_dispatch_mode()  # Such as the counter of multiply-adds.
         and torch.backends.mkldnn.is_available()
         and torch.backends.mkldnn.enabled
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
@@ -51,13 +55,18 @@ def _are_unset(options: Mapping[str, Any]) -> bool:
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if inputs.dtype != torch.float32 or torch.is_autocast_enabled("cpu"):
         return F.linear(inputs, weight, bias)  # bfloat16 goes to oneDNN by itself.
-    return F.linear(inputs.to_mkldnn(), weight, bias).to_dense()
+    # The operator that torch.compile uses. The public to_mkldnn() would copy both ways.
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """(B, heads, N, width) each. One head at a time, so that its (N, N) scores stay in cache."""
+    """(B, heads, N, width) each. In pieces, so that the scores stay in cache."""
     # Softmax ignores the keys' mean. Without it scores are small, and bfloat16 keeps more digits.
     parts = query * query.shape[-1] ** -0.5, key - key.mean(2, keepdim=True), value.mT
     heads = zip(*(part.flatten(0, 1).contiguous() for part in parts), strict=True)
-    attended = [_linear(_linear(q, k).softmax(-1), v) for q, k, v in heads]
-    return torch.stack(attended).unflatten(0, query.shape[:2])
+    attended = [
+        _linear(_linear(rows, keys).softmax(-1), values)
+        for queries, keys, values in heads
+        for rows in queries.split(_QUERIES_AT_ONCE)
+    ]
+    return torch.cat(attended).unflatten(0, query.shape[:3])

@@ -17,10 +17,11 @@ model = dict(
     ),
     decode_head=dict(
         type="GuidedHead",
-        in_channels=[24, 256, 6],
+        in_channels=[24, 256, 9],
         num_classes=40,
         num_heads=4,
-        mixing=0.5,
+        # x and y; red, green and blue; and of GeometryDepth, log distance and the two angles.
+        voting=dict(scales=[1.6, 1.6, 3.3, 3.3, 3.3, 0, 10, 0, 2.8, 2.8, 0], weight=4),
         loss_decode=[
             dict(type="ValidPixelCrossEntropy"),
             dict(type="PresentClassDice", loss_weight=1.5),

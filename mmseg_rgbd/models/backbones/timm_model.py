@@ -37,35 +37,42 @@ class TimmModel(BaseModule):
         # Not the parent's method, which would call timm's init_weights() and erase the weights.
         if self.pretrained:
             self.load_pretrained(self.pretrained, _FIX)
+            self._require_all_loaded(self.pretrained)
             count = len(self.model.state_dict())
             print_log(f"{self.name}: loaded {count} pretrained tensors", logger="current")
         self._is_init = True
 
     def load_pretrained(self, source: bool | str, fix: str) -> None:
+        """Keys that the source lacks stay random, so the caller must check the result."""
         self.model.load_state_dict(self._pretrained_model(source, fix).state_dict())
 
     def _pretrained_model(self, source: bool | str, fix: str) -> nn.Module:
         overlay = {} if source is True else {"file": str(Path(str(source)).expanduser())}
-        origin = overlay.get("file", "the model hub")
-        blank = self._seeded_model().state_dict()
         try:
-            model = self._seeded_model(pretrained=True, pretrained_cfg_overlay=overlay)
+            return self._seeded_model(pretrained=True, pretrained_cfg_overlay=overlay)
         except Exception as error:  # The hub client, safetensors and torch each have their own.
             raise UserError(
-                f"Cannot load the weights of {self.name} from {origin}: {first_line(error)}\n{fix}"
+                f"Cannot load the weights of {self.name} from {_name_of(source)}: "
+                f"{first_line(error)}\n{fix}"
             ) from error
+
+    def _require_all_loaded(self, source: bool | str) -> None:
+        blank = self._seeded_model().state_dict()
         # timm skips missing keys quietly. Both models drew the same random numbers, so a matrix
         # that still equals its twin did not come from the source.
         skipped = [
             name
-            for name, weight in model.named_parameters()
-            if weight.ndim > 1 and weight.any() and torch.equal(weight, blank[name])
+            for name, weight in self.model.named_parameters()
+            if weight.ndim > 1 and weight.any() and torch.equal(weight.cpu(), blank[name])
         ]
         if skipped:
-            raise UserError(f"{origin} lacks {self.name}'s {first_few(skipped)}.\n{fix}")
-        return model
+            raise UserError(f"{_name_of(source)} lacks {self.name}'s {first_few(skipped)}.\n{_FIX}")
 
     def _seeded_model(self, **loading: Any) -> nn.Module:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(_TWIN_SEED)
             return timm.create_model(self.name, **self.options, **loading)
+
+
+def _name_of(source: bool | str) -> str:
+    return "the model hub" if source is True else str(source)

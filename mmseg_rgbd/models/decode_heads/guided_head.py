@@ -1,6 +1,6 @@
 """Classifies GuidedEncoder's tokens in context, and upsamples along the guide's edges."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -11,17 +11,17 @@ from torch import Tensor, nn
 
 from ...layers.context import LocalContext, ProximityAttention
 from ...layers.guided_upsampling import GuidedUpsampling
-from ...layers.resize import resize_to
+from ...layers.voting import SurfaceVoting
 from ...structures import Pyramid
 from .defaults import plain_head_options
 
 
 @MODELS.register_module()
 class GuidedHead(BaseDecodeHead):
-    """Guide, tokens and their depth in; logits at the guide's size, where the loss is, out.
+    """Guide, tokens and the small input in; logits at the guide's size, where the loss is, out.
 
-    With `num_heads`, proximity attention comes before the last of the `blocks`. In training, a
-    frame takes regions from another of its batch with probability `mixing`.
+    With `num_heads`, proximity attention comes before the last of the `blocks`. `voting` holds
+    the options of a SurfaceVoting for inference, over x, y and the input's channels.
     """
 
     def __init__(
@@ -30,39 +30,43 @@ class GuidedHead(BaseDecodeHead):
         in_channels: Sequence[int],
         blocks: int = 2,
         num_heads: int = 0,
-        mixing: float = 0,
+        voting: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        guide, channels, depth = in_channels
+        guide, channels, inputs = in_channels
         super().__init__(list(in_channels), channels, **plain_head_options(in_channels, options))
-        self.mixing = mixing
         self.local = nn.ModuleList(LocalContext(channels) for _ in range(blocks))
         self.attention = None
         if num_heads:
+            coordinates = 2 + inputs - 3  # x, y and depth's channels.
             self.attention = ProximityAttention(
-                channels, coordinates=2 + depth, num_heads=num_heads
+                channels, coordinates=coordinates, num_heads=num_heads
             )
         self.norm = nn.LayerNorm(channels)
         self.upsample = GuidedUpsampling(guide, channels)
+        self.voting = SurfaceVoting(**voting) if voting else None
 
     def forward(self, pyramid: Pyramid) -> Tensor:
-        guide, tokens, depth = self._transform_inputs(pyramid)
+        guide, tokens, inputs = self._transform_inputs(pyramid)
         tokens = tokens.permute(0, 2, 3, 1)
         for block in self.local:
             if self.attention is not None and block is self.local[-1]:
-                tokens = self.attention(tokens, _places(depth))
+                depth = F.avg_pool2d(inputs[:, 3:], guide.shape[2] // tokens.shape[1])
+                tokens = self.attention(tokens, _places(depth).permute(0, 2, 3, 1))
             tokens = block(tokens)
         tokens = self.norm(tokens).permute(0, 3, 1, 2)
-        return self.upsample(self.cls_seg(tokens), tokens, guide)
+        logits = self.upsample(self.cls_seg(tokens), tokens, guide)
+        if self.voting is None or self.training:
+            return logits
+        return self.voting(logits, _places(inputs))
 
     def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
         # Not the parent's, which would spend most of the step on logits at the labels' size.
         labels = self._stack_batch_gt(samples).float()
         labels = F.interpolate(labels, pyramid[0].shape[2:], mode="nearest-exact")
-        if self.mixing:
-            labels, *mixed = _mixed([labels, *pyramid], self.mixing)
-            pyramid = tuple(mixed)
-        logits, labels = self.forward(pyramid), labels[:, 0].long()
+        # Neighbours say much the same, so each step scores a different quarter of the pixels.
+        y, x = torch.randint(2, (2,)).tolist()
+        logits, labels = self.forward(pyramid)[..., y::2, x::2], labels[:, 0, y::2, x::2].long()
         losses: dict[str, Any] = {}
         is_list = isinstance(self.loss_decode, nn.ModuleList)
         for loss in self.loss_decode if is_list else [self.loss_decode]:
@@ -71,22 +75,11 @@ class GuidedHead(BaseDecodeHead):
         return losses
 
 
-def _places(depth: Tensor) -> Tensor:
-    """(B, D, h, w) to (B, h, w, 2+D). With log depth among D, steps in these are steps in space,
-    over the distance from the camera.
+def _places(maps: Tensor) -> Tensor:
+    """(B, D, h, w) to (B, 2+D, h, w), with x and y first: 3 units along the longer side. With log
+    depth among D, steps in these are steps in space, over the distance from the camera.
     """
-    rows, columns = depth.shape[2:]
-    y, x = (3 * (torch.arange(n).to(depth) - n / 2) / max(rows, columns) for n in (rows, columns))
-    grid = torch.stack(torch.broadcast_tensors(x, y[:, None]), -1).expand(len(depth), -1, -1, -1)
-    return torch.cat([grid, depth.permute(0, 2, 3, 1)], -1)
-
-
-def _mixed(maps: Sequence[Tensor], probability: float) -> list[Tensor]:
-    """Fill large regions of each frame from the next. The last of `maps` is the coarsest."""
-    batch, device = len(maps[0]), maps[0].device
-    regions = resize_to(torch.randn(batch, 1, 3, 4, device=device), maps[-1].shape[2:]) > 0
-    regions = (regions & (torch.rand(batch, 1, 1, 1, device=device) < probability)).float()
-    return [
-        torch.where(F.interpolate(regions, level.shape[2:]) > 0, level.roll(1, 0), level)
-        for level in maps
-    ]
+    rows, columns = maps.shape[2:]
+    y, x = (3 * (torch.arange(n).to(maps) - n / 2) / max(rows, columns) for n in (rows, columns))
+    grid = torch.stack(torch.broadcast_tensors(x, y[:, None])).expand(len(maps), -1, -1, -1)
+    return torch.cat([grid, maps], 1)

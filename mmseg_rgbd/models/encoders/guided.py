@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...layers.conv import ConvBNReLU
 from ...layers.resize import resize_to
+from ...layers.standardise import Standardise
 from ...structures import Pyramid, split_modalities
 from ..fusion.slots import build_blocks
 
@@ -21,7 +22,7 @@ _GUIDE_SCALE = 4
 @MODELS.register_module()
 class GuidedEncoder(BaseModule):
     """(B, 3+D, H, W) in. Out: the guide, four times as fine as the tokens; the fused tokens; and
-    each token's mean encoded depth. They have `guide_channels`, `channels` and D channels.
+    the input at the guide's size. They have `guide_channels`, `channels` and 3+D channels.
     """
 
     colour_is_independent = True
@@ -40,8 +41,11 @@ class GuidedEncoder(BaseModule):
         super().__init__()
         self.rgb = MODELS.build(rgb)
         self.depth_in_channels = depth_in_channels
+        # A few of a transformer's channels are 15 times the rest, and would drown them.
         self.project_rgb = nn.Sequential(
-            nn.Dropout2d(token_dropout), nn.Conv2d(sum(self.rgb.channels), channels, 1)
+            Standardise(sum(self.rgb.channels)),
+            nn.Dropout2d(token_dropout),
+            nn.Conv2d(sum(self.rgb.channels), channels, 1),
         )
         fine, middle, coarse = guide_channels, 2 * guide_channels, 4 * guide_channels
         self.guide = nn.Sequential(
@@ -56,13 +60,13 @@ class GuidedEncoder(BaseModule):
         self.fuse = build_blocks(fuse, [channels])
 
     def forward(self, inputs: Tensor) -> Pyramid:
-        rgb, depth = split_modalities(inputs, depth_channels=self.depth_in_channels)
+        rgb, _ = split_modalities(inputs, depth_channels=self.depth_in_channels)
         tokens = self.project_rgb(torch.cat(self.rgb(rgb), 1))
         # Twice as fine and then averaged, as one bilinear step would skip most pixels.
         twice = [2 * _GUIDE_SCALE * side for side in tokens.shape[2:]]
-        rgb, depth = (F.avg_pool2d(resize_to(part, twice), 2) for part in (rgb, depth))
-        guide = self.guide(torch.cat([rgb, depth], 1))
+        small = F.avg_pool2d(resize_to(inputs, twice), 2)
+        guide = self.guide(small := small.contiguous(memory_format=torch.channels_last))
         geometry = self.project_guide(guide)
         if self.correct is not None:
             tokens, geometry = self.correct[0](tokens, geometry)
-        return guide, self.fuse[0](tokens, geometry), F.avg_pool2d(depth, _GUIDE_SCALE)
+        return guide, self.fuse[0](tokens, geometry), small

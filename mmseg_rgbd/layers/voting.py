@@ -1,0 +1,37 @@
+"""Smooths class scores over what is likely to be one surface."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .resize import resize_to
+
+
+class SurfaceVoting(nn.Module):
+    """Adds to each pixel's logits `weight` times the mean class shares of the pixels like it.
+
+    Likeness is a Gaussian of the distance between `places`, each coordinate multiplied by its entry
+    in `scales`. It has nothing to learn: on training frames the votes are already unanimous.
+    """
+
+    scales: Tensor
+
+    def __init__(self, *, scales: Sequence[float], weight: float) -> None:
+        super().__init__()
+        self.register_buffer("scales", torch.tensor(scales).float(), persistent=False)
+        self.weight = weight
+
+    def forward(self, logits: Tensor, places: Tensor) -> Tensor:
+        """(B, K, H, W) and (B, P, H, W) in. One pixel in 16 votes, and one in 4 counts."""
+        # Squared distances are too large for half precision.
+        with torch.autocast(logits.device.type, enabled=False):
+            points = places.to(self.scales) * self.scales[:, None, None]
+            counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4].flatten(2)
+            shares = logits[..., 2::4, 2::4].to(points).flatten(2).softmax(1)  # (B, K, N)
+            # -|p - q|^2 / 2, but for a term that softmax ignores.
+            offset = -voters.square().sum(1, keepdim=True) / 2
+            likeness = torch.baddbmm(offset, counters.flatten(2).mT, voters).softmax(-1)
+            votes = (likeness @ shares.mT).mT.unflatten(2, counters.shape[2:])
+        return logits + self.weight * resize_to(votes, logits.shape[2:])
