@@ -131,6 +131,11 @@ def test_muon_steps_along_the_gradients_orthogonal_factor(monkeypatch, has_bfloa
     assert torch.allclose(direction, direction.bfloat16().float(), rtol=1e-5) == has_bfloat16
 
 
+def test_the_twins_one_blank_channel_stands_for_all_six(tiny_guided):
+    model, inputs = build_model(load_config(tiny_guided)).eval(), torch.randn(1, 4, 45, 67)
+    assert model(inputs).equal(model(inputs[:, [0, 1, 2, *[3] * 6]]))
+
+
 def test_ccm_and_def_fit_the_encoder(tiny_guided):
     blocks = {"correct": {"type": "CCM"}, "fuse": {"_delete_": True, "type": "DEF"}}
     model = build_model(load_config(tiny_guided, {"model.backbone": blocks}))

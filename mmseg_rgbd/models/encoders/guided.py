@@ -60,11 +60,11 @@ class GuidedEncoder(BaseModule):
         self.fuse = build_blocks(fuse, [channels])
 
     def forward(self, inputs: Tensor) -> Pyramid:
-        rgb, _ = split_modalities(inputs, depth_channels=self.depth_in_channels)
+        rgb, depth = split_modalities(inputs, depth_channels=self.depth_in_channels)
         tokens = self.project_rgb(torch.cat(self.rgb(rgb), 1))
         # Twice as fine and then averaged, as one bilinear step would skip most pixels.
         twice = [2 * _GUIDE_SCALE * side for side in tokens.shape[2:]]
-        small = F.avg_pool2d(resize_to(inputs, twice), 2)
+        small = F.avg_pool2d(resize_to(torch.cat([rgb, depth], 1), twice), 2)
         guide = self.guide(small := small.contiguous(memory_format=torch.channels_last))
         geometry = self.project_guide(guide)
         if self.correct is not None:
