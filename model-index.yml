@@ -5,6 +5,8 @@ Collections:
   Paper: https://doi.org/10.3390/jimaging12080394
 - Name: DDNet
   README: docs/ddnet.md
+- Name: Guided
+  README: docs/guided.md
 Models:
 - Name: spgnet_nyu
   In Collection: SPGNet
@@ -589,3 +591,51 @@ Models:
     Dataset: NYUv2
     Metrics:
       published mIoU: 29.8
+- Name: guided_nyu_base
+  In Collection: Guided
+  Config: configs/guided/guided_nyu_base.py
+  Metadata:
+    Training Data: NYUv2
+    Parameters: 88052089
+    Multiply-adds: 181753643712
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 64.01
+- Name: guided_nyu_base_rgb_only
+  In Collection: Guided
+  Config: configs/guided/guided_nyu_base_rgb_only.py
+  Metadata:
+    Training Data: NYUv2
+    Parameters: 88052089
+    Multiply-adds: 181753643712
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 64.03
+- Name: guided_nyu_small
+  In Collection: Guided
+  Config: configs/guided/guided_nyu_small.py
+  Metadata:
+    Training Data: NYUv2
+    Parameters: 23233657
+    Multiply-adds: 58675152576
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 59.97
+- Name: guided_nyu_small_rgb_only
+  In Collection: Guided
+  Config: configs/guided/guided_nyu_small_rgb_only.py
+  Metadata:
+    Training Data: NYUv2
+    Parameters: 23233657
+    Multiply-adds: 58675152576
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: NYUv2
+    Metrics:
+      measured mIoU: 59.39

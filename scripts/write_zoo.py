@@ -21,6 +21,7 @@ _COLLECTIONS = [
         "Paper": "https://doi.org/10.3390/jimaging12080394",
     },
     {"Name": "DDNet", "README": "docs/ddnet.md"},
+    {"Name": "Guided", "README": "docs/guided.md"},
 ]
 _INTRODUCTION = """\
 # Model zoo
@@ -30,9 +31,9 @@ _INTRODUCTION = """\
     mim search mmseg_rgbd --model ddnet
 
 Multiply-adds are for one 640×480 frame, attention included, as [`profile`](analysis.md#profile)
-counts them, although DDNet and the laptop and study configs run on smaller frames. Each measured
-score links to its method: the data and label sizes differ, so these columns rank nothing. No
-trained weights ship.
+counts them, although DDNet and the guided, laptop and study configs run on smaller frames.
+Each measured score links to its method: the data and label sizes differ, so these columns rank
+nothing. Weights ship for [two guided configs](models.md).
 
 | Config | Data | Parameters (M) | Multiply-adds (G) | Published mIoU | Measured mIoU |
 |---|---|---:|---:|---|---|
@@ -70,7 +71,8 @@ def zoo_files() -> dict[Path, str]:
 
 
 def _collection(path: Path) -> str:
-    return "DDNet" if "ddnet" in path.relative_to(REPOSITORY).as_posix() else "SPGNet"
+    place = path.relative_to(REPOSITORY).as_posix()
+    return next((name for name in ("DDNet", "Guided") if name.lower() in place), "SPGNet")
 
 
 def _entry(path: Path, published: Any, measured: Any) -> dict[str, Any]:

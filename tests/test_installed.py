@@ -53,6 +53,15 @@ def test_the_papers_config_trains_and_tests_at_full_size():
     assert pixels("out/0001.png").shape == (480, 640)
 
 
+@pytest.mark.real_data
+def test_one_command_segments_a_frame_with_the_default_model():
+    root = Path(os.environ["NYUV2_ROOT"])
+    rgb, depth, label = (next(root.glob(f"{kind}/0003.*")) for kind in ("rgb", "depth", "label"))
+    python("-m", "mmseg_rgbd", "predict", rgb, depth, "--out", "out")
+    truth = pixels(label)
+    assert (pixels("out/labels/0003.png") == truth)[truth > 0].mean() > 0.8
+
+
 def test_profile_does_not_hide_pythons_module_of_that_name(tiny):
     assert "neck.correct" in mim("run", "mmseg_rgbd", "profile", tiny, "--size", 32, 32)
 

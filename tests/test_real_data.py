@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from helpers import assert_identical
+from helpers import assert_identical, pixels
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from sklearn.metrics import jaccard_score
@@ -16,6 +16,7 @@ from mmseg_rgbd.apis.export import export
 from mmseg_rgbd.apis.loading import load_checkpoint
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.datasets.prepare.nyuv2_tables import TEST_RUNS
+from mmseg_rgbd.deploy.model_file import SHIPPED
 
 pytestmark = pytest.mark.real_data
 
@@ -117,3 +118,12 @@ def test_the_guided_model_learns_from_the_hubs_encoder_and_exports_only_its_head
     labels = RGBDInferencer(model=path)(frame["img_path"], frame["depth_path"]).labels
     truth = stored(frame["seg_map_path"])
     assert (labels == truth)[truth > 0].mean() > 0.9
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_labels_a_frame_at_any_size_and_without_depth(root, name):
+    frame, segment = frames(root, "train")[400], RGBDInferencer(model=name)
+    rgb, depth, truth = (pixels(frame[key]) for key in ("img_path", "depth_path", "seg_map_path"))
+    for part, measured in (np.s_[:], 1), (np.s_[40:441:2, ::2], 0):
+        labels = segment(rgb[part], depth[part] * measured).labels
+        assert (labels == truth[part])[truth[part] > 0].mean() > 0.8

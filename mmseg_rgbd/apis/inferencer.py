@@ -11,6 +11,7 @@ from mmengine.config import Config
 from mmengine.dataset import Compose
 
 from ..datasets.transforms.loading import LoadLabel, loaded_frame
+from ..deploy.model_file import DEFAULT_MODEL
 from ..drawing import Palette, overlay
 from ..errors import UserError
 from ..files.images import ImageSource, read_pair
@@ -39,7 +40,8 @@ class Segmentation:
 class RGBDInferencer:
     """Call it with `(rgb, depth)`, as paths or arrays. It needs no data set on the disk.
 
-    `model` is a model file, and `encoder` a local copy of the frozen weights that it names.
+    `model` is "nyuv2-small", the default, "nyuv2-base" or a model file. `encoder` is a local copy
+    of the frozen weights that it names.
     A colour array is uint8 RGB. `depth_scale` gives depth's units a metre. Without it, a float
     array is metres, and anything else is read as the config's data set reads its files.
     """
@@ -54,12 +56,13 @@ class RGBDInferencer:
         device: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        if model and config is None and checkpoint is None:
+        if config is None and checkpoint is None:
+            model = DEFAULT_MODEL if model is None else model
             trained = load_model_file(model, options, encoder=encoder, device=device)
         elif config is not None and checkpoint and not model:
             trained = load_checkpoint(load_config(config, options), checkpoint, device=device)
         else:
-            raise UserError("Give either a model file, or a config and its checkpoint.")
+            raise UserError("Give either a model, or a config and its checkpoint.")
         self._trained = trained
         steps = trained.prepare.transforms
         self.pipeline = Compose([step for step in steps if not isinstance(step, LoadLabel)])

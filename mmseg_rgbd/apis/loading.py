@@ -6,7 +6,7 @@ from typing import Any
 
 from mmengine.config import Config
 
-from ..deploy.model_file import SUFFIX, read_model_file
+from ..deploy.model_file import SHIPPED, SUFFIX, read_model_file
 from ..engine.compatibility import load_weights, record_of, require_fitting
 from ..engine.conditions import config_name
 from ..engine.work_dir import latest_checkpoint
@@ -24,10 +24,10 @@ def load_models(
     encoder: str | Path | None = None,
     **settings: Any,
 ) -> list[TrainedModel]:
-    """Each is a model file, a work folder, or a config with its checkpoint after it."""
+    """Each is a model's name or file, a work folder, or a config with its checkpoint after it."""
     models, remaining = [], iter(paths)
     for path in remaining:
-        if str(path).endswith(SUFFIX):
+        if path in SHIPPED or str(path).endswith(SUFFIX):
             models.append(load_model_file(path, options, encoder=encoder, **settings))
             continue
         if Path(path).is_dir():

@@ -89,6 +89,8 @@ def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:
 
 def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
     """Describe the test frames, which all the models must share."""
+    for model in models:
+        model.dataset.full_init()  # Left to MMEngine, it comes with a warning.
     described = [describe_frames(model.dataset) for model in models]
     first, *others = (
         (frames["digest"], sorted(model.frame_ids), model.classes)

@@ -92,7 +92,12 @@ def add_models(parser: argparse.ArgumentParser) -> None:
         help="for each model, CONFIG CHECKPOINT, or its run's work folder",
     )
     parser.add_argument(
-        "--model", action="extend", nargs="+", default=[], metavar="FILE", help="model files"
+        "--model",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME_OR_FILE",
+        help="nyuv2-small, nyuv2-base or model files",
     )
     add_encoder(parser)
     add_data_root(parser)
@@ -102,7 +107,7 @@ def add_models(parser: argparse.ArgumentParser) -> None:
 
 def loaded_models(args: argparse.Namespace) -> list[Any]:
     if not (paths := args.models + args.model):
-        raise UserError("Give a model: CONFIG CHECKPOINT, a work folder, or --model FILE.")
+        raise UserError("Give a model: CONFIG CHECKPOINT, a work folder, or --model NAME_OR_FILE.")
     if args.model and not args.data_root:
         raise UserError("A model file does not know where its data is. Give --data-root.")
 

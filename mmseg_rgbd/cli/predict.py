@@ -11,8 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rgb", type=Path, help="a colour image, or a folder of them")
     parser.add_argument("depth", type=Path, help="its depth image, or a folder with the same names")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--model", metavar="FILE", help="a model file")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--model",
+        metavar="NAME_OR_FILE",
+        help="nyuv2-small (the default), nyuv2-base or a model file",
+    )
     source.add_argument("--config", help="a config file, or the name of one of ours")
     parser.add_argument("--checkpoint", help="goes with --config")
     add_encoder(parser)

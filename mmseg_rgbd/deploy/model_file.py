@@ -16,6 +16,8 @@ from ..files.atomic import write_bytes
 
 MODEL_FORMAT = 1
 SUFFIX = ".safetensors"
+DEFAULT_MODEL = "nyuv2-small"
+SHIPPED = DEFAULT_MODEL, "nyuv2-base"
 _KEY = "mmseg_rgbd"
 
 # Options that only training needs. Several make a constructor read a file, which may be a pickle.
@@ -55,8 +57,14 @@ def write_model_file(path: Path, about: ModelFile, weights: Mapping[str, Tensor]
 
 
 def read_model_file(path: str | Path) -> tuple[ModelFile, dict[str, Tensor]]:
-    if not (file := Path(path).expanduser()).is_file():
-        raise UserError(f"{path}: no such model file. Give one that `export` wrote.")
+    """`path` may be the name of one of the SHIPPED models."""
+    file = Path(path).expanduser()
+    if path in SHIPPED:
+        file = Path(__file__).with_name("weights") / f"{path}{SUFFIX}"
+    if not file.is_file():
+        raise UserError(
+            f"{path}: no such model file. Give {', '.join(SHIPPED)}, or a file that `export` wrote."
+        )
     try:
         with safe_open(file, "pt") as content:
             metadata = json.loads((content.metadata() or {})[_KEY], object_hook=_with_tuples)

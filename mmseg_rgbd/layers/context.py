@@ -4,6 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .full_precision import full_precision
+
 _HEAD_WIDTH = 32
 
 
@@ -52,7 +54,7 @@ class ProximityAttention(nn.Module):
     def forward(self, tokens: Tensor, places: Tensor) -> Tensor:
         heads = self.project(self.norm(tokens)).flatten(1, 2).unflatten(2, (self.num_heads, -1))
         # Squared distances are too large for half precision.
-        with torch.autocast(tokens.device.type, enabled=False):
+        with full_precision(tokens):
             heads = heads.transpose(1, 2).to(self.log_scale.dtype)  # (B, heads, N, width)
             query, key, value = heads.tensor_split([self.content, 2 * self.content], -1)
             points = places.flatten(1, 2)[:, None] * self.log_scale.exp()[:, None]

@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .full_precision import full_precision
 from .resize import resize_to
 
 
@@ -26,7 +27,7 @@ class SurfaceVoting(nn.Module):
     def forward(self, logits: Tensor, places: Tensor) -> Tensor:
         """(B, K, H, W) and (B, P, H, W) in. One pixel in 16 votes, and one in 4 counts."""
         # Squared distances are too large for half precision.
-        with torch.autocast(logits.device.type, enabled=False):
+        with full_precision(logits):
             points = places.to(self.scales) * self.scales[:, None, None]
             counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4].flatten(2)
             shares = logits[..., 2::4, 2::4].to(points).flatten(2).softmax(1)  # (B, K, N)

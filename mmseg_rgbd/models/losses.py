@@ -7,6 +7,8 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ..layers.full_precision import full_precision
+
 
 @MODELS.register_module()
 class ValidPixelCrossEntropy(nn.Module):
@@ -68,6 +70,6 @@ class PresentClassDice(nn.Module):
         zeros = shares.new_zeros(shares.shape[1])
         hits = zeros.index_add(0, truth, shares.gather(1, truth[:, None])[:, 0] * counted)
         true = zeros.index_add(0, truth, counted)
-        with torch.autocast(logits.device.type, enabled=False):
+        with full_precision(logits):
             dice = 2 * hits / (true + counted @ shares).clamp_min(1)
         return self.loss_weight * ((1 - dice) * (true > 0)).sum() / (true > 0).sum().clamp_min(1)

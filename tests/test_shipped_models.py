@@ -1,0 +1,40 @@
+"""The trained models in the package. Running them needs the model hub: see test_real_data.py."""
+
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import run
+
+from mmseg_rgbd import NYUv2Dataset, RGBDInferencer, UserError, load_config
+from mmseg_rgbd.apis.config import build_model
+from mmseg_rgbd.deploy.model_file import SHIPPED, read_model_file
+from mmseg_rgbd.models.backbones.timm_model import TimmModel
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_each_is_the_whole_head_of_its_config_trained_to_the_end_on_the_training_split(name):
+    about, weights = read_model_file(name)
+    cfg = load_config(name.replace("nyuv2-", "guided_nyu_"))
+    with torch.device("meta"):
+        model = build_model(cfg)
+    head = {k: v.shape for k, v in model.state_dict().items() if not k.startswith("backbone.rgb.")}
+    assert {key: tensor.shape for key, tensor in weights.items()} == head
+    assert sum(tensor.nbytes for tensor in weights.values()) < 15e6
+    assert about.classes == list(NYUv2Dataset.METAINFO["classes"])
+    assert about.dataset["pipeline"] == cfg.test_dataloader.dataset.pipeline
+    run_record = about.provenance
+    assert (run_record["frames"]["split"], run_record["frames"]["count"]) == ("train", 795)
+    assert run_record["iteration"] == cfg.train_cfg.max_epochs * (795 // 4)
+
+
+def test_the_small_one_is_the_default_and_refuses_another_encoder(monkeypatch):
+    monkeypatch.setattr(TimmModel, "load_pretrained", lambda *_: None)
+    with pytest.raises(UserError, match=r"other weights for vit_small.* than nyuv2-small"):
+        RGBDInferencer()
+
+
+def test_a_mistyped_name_lists_the_right_ones(rooms, capsys):
+    frame = rooms / "rgb/0007.png", rooms / "depth/0007.png"
+    assert run("predict", *frame, "--out", "out", "--model", "nyuv2_small") == 1
+    assert "nyuv2-small, nyuv2-base" in capsys.readouterr().err and not Path("out").exists()
