@@ -18,11 +18,13 @@ _QUERIES_AT_ONCE = 512
 
 
 def fast_products(inputs: Tensor) -> AbstractContextManager[Any]:
-    """A context for work on `inputs` that needs no gradients. Elsewhere it changes nothing."""
+    """A context for work on `inputs`. Where it would not help, it changes nothing."""
     if (
         inputs.is_cpu
         and inputs.dtype in (torch.float32, torch.bfloat16)
-        and not (torch.is_grad_enabled() or torch.jit.is_tracing() or torch.compiler.is_compiling())
+        # The float32 operator has no gradient.
+        and (not torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+        and not (torch.jit.is_tracing() or torch.compiler.is_compiling())
         and not is_in_torch_dispatch_mode()  # Such as the counter of multiply-adds.
         and torch.backends.mkldnn.is_available()
         and torch.backends.mkldnn.enabled

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...errors import UserError
 from ...layers.cpu_kernels import fast_products
+from ...layers.low_rank import add_low_rank
 from ...layers.resize import resize_to
 from ...structures import Pyramid
 from .timm_model import TimmModel
@@ -19,13 +20,20 @@ from .timm_model import TimmModel
 class PlainViT(TimmModel):
     """An image in; the normalised tokens after each of `blocks`, counted from 1, as maps out.
 
-    The image is resized to whole patches. Only the last `tuned_blocks` blocks learn.
+    The image is resized to whole patches. Only the last `tuned_blocks` blocks learn: whole, or
+    with `rank` through a low-rank addition to each matrix.
     """
 
     recorded_settings = ("blocks",)
 
     def __init__(
-        self, *, name: str, blocks: Sequence[int], tuned_blocks: int = 0, **options: Any
+        self,
+        *,
+        name: str,
+        blocks: Sequence[int],
+        tuned_blocks: int = 0,
+        rank: int | None = None,
+        **options: Any,
     ) -> None:
         if timm.is_model(name) and not timm.models.is_model_in_modules(
             name, ["vision_transformer"]
@@ -41,7 +49,11 @@ class PlainViT(TimmModel):
         self.kept = sorted({*(b for b in blocks if b < self.frozen_blocks), self.frozen_blocks})
         self.channels = [self.model.embed_dim] * len(blocks)
         self.model.requires_grad_(False)
-        self.model.blocks[self.frozen_blocks : self.blocks[-1]].requires_grad_(True)
+        tuned = self.model.blocks[self.frozen_blocks : self.blocks[-1]]
+        if rank:
+            add_low_rank(tuned, rank)
+        else:
+            tuned.requires_grad_(True)
         # FeatureCacheHook sets it, to stand in for `frozen_part`.
         self.cache: Callable[[Tensor], Tensor] | None = None
         self.train()
@@ -58,8 +70,9 @@ class PlainViT(TimmModel):
         image = resize_to(image, (rows * patch, columns * patch))
         frozen = (self.cache or self.frozen_part)(image)
         tokens = dict(zip(self.kept, frozen.unbind(1), strict=True))
-        for block in range(self.frozen_blocks, self.blocks[-1]):
-            tokens[block + 1] = self.model.blocks[block](tokens[block])
+        with fast_products(frozen):
+            for block in range(self.frozen_blocks, self.blocks[-1]):
+                tokens[block + 1] = self.model.blocks[block](tokens[block])
         patches = (tokens[block][:, self.model.num_prefix_tokens :] for block in self.blocks)
         return tuple(
             self.model.norm(level).unflatten(1, (rows, columns)).permute(0, 3, 1, 2)

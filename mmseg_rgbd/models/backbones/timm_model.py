@@ -44,7 +44,8 @@ class TimmModel(BaseModule):
 
     def load_pretrained(self, source: bool | str, fix: str) -> None:
         """Keys that the source lacks stay random, so the caller must check the result."""
-        self.model.load_state_dict(self._pretrained_model(source, fix).state_dict())
+        theirs = self._pretrained_model(source, fix).state_dict()
+        self.model.load_state_dict(self.model.state_dict() | theirs)  # Ours may add weights.
 
     def _pretrained_model(self, source: bool | str, fix: str) -> nn.Module:
         overlay = {} if source is True else {"file": str(Path(str(source)).expanduser())}
@@ -63,7 +64,10 @@ class TimmModel(BaseModule):
         skipped = [
             name
             for name, weight in self.model.named_parameters()
-            if weight.ndim > 1 and weight.any() and torch.equal(weight.cpu(), blank[name])
+            if weight.ndim > 1
+            and weight.any()
+            and name in blank
+            and weight.cpu().equal(blank[name])
         ]
         if skipped:
             raise UserError(f"{_name_of(source)} lacks {self.name}'s {first_few(skipped)}.\n{_FIX}")
