@@ -596,25 +596,25 @@ Models:
   Config: configs/guided/guided_nyu_base.py
   Metadata:
     Training Data: NYUv2
-    Parameters: 88052089
-    Multiply-adds: 181753643712
+    Parameters: 88445305
+    Multiply-adds: 182369026752
   Results:
   - Task: Semantic Segmentation
     Dataset: NYUv2
     Metrics:
-      measured mIoU: 64.01
+      measured mIoU: 65.51
 - Name: guided_nyu_base_rgb_only
   In Collection: Guided
   Config: configs/guided/guided_nyu_base_rgb_only.py
   Metadata:
     Training Data: NYUv2
-    Parameters: 88052089
-    Multiply-adds: 181753643712
+    Parameters: 88445305
+    Multiply-adds: 182369026752
   Results:
   - Task: Semantic Segmentation
     Dataset: NYUv2
     Metrics:
-      measured mIoU: 64.03
+      measured mIoU: 64.98
 - Name: guided_nyu_small
   In Collection: Guided
   Config: configs/guided/guided_nyu_small.py
@@ -626,7 +626,7 @@ Models:
   - Task: Semantic Segmentation
     Dataset: NYUv2
     Metrics:
-      measured mIoU: 59.97
+      measured mIoU: 59.74
 - Name: guided_nyu_small_rgb_only
   In Collection: Guided
   Config: configs/guided/guided_nyu_small_rgb_only.py
@@ -638,4 +638,4 @@ Models:
   - Task: Semantic Segmentation
     Dataset: NYUv2
     Metrics:
-      measured mIoU: 59.39
+      measured mIoU: 59.6

@@ -41,10 +41,10 @@ published:
 
 # Our figure, and the page of the manual that gives its method.
 measured:
-  guided_nyu_small: [59.97, models.md#scores]
-  guided_nyu_small_rgb_only: [59.39, models.md#scores]
-  guided_nyu_base_rgb_only: [64.03, models.md#scores]
-  guided_nyu_base: [64.01, models.md#scores]
+  guided_nyu_small: [59.74, models.md#scores]
+  guided_nyu_small_rgb_only: [59.60, models.md#scores]
+  guided_nyu_base_rgb_only: [64.98, models.md#scores]
+  guided_nyu_base: [65.51, models.md#scores]
   spgnet_nyu_laptop: [36.21, spgnet.md#results]
   spgnet_nyu_study_baseline: [20.97, study.md]
   spgnet_nyu_study_ccm: [21.05, study.md]

@@ -18,7 +18,8 @@ def test_each_is_the_whole_head_of_its_config_trained_to_the_end_on_the_training
     cfg = load_config(name.replace("nyuv2-", "guided_nyu_"))
     with torch.device("meta"):
         model = build_model(cfg)
-    head = {k: v.shape for k, v in model.state_dict().items() if not k.startswith("backbone.rgb.")}
+    frozen = {f"backbone.rgb.{key}" for key in model.backbone.rgb.frozen_weights()}
+    head = {key: tensor.shape for key, tensor in model.state_dict().items() if key not in frozen}
     assert {key: tensor.shape for key, tensor in weights.items()} == head
     assert sum(tensor.nbytes for tensor in weights.values()) < 15e6
     assert about.classes == list(NYUv2Dataset.METAINFO["classes"])

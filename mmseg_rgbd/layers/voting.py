@@ -14,7 +14,7 @@ class SurfaceVoting(nn.Module):
     """Adds to each pixel's logits `weight` times the mean class shares of the pixels like it.
 
     Likeness is a Gaussian of the distance between `places`, each coordinate multiplied by its entry
-    in `scales`. It has nothing to learn: on training frames the votes are already unanimous.
+    in `scales`. It has no weights.
     """
 
     scales: Tensor

@@ -13,6 +13,7 @@ model = dict(
         depth_in_channels=6,
         channels=256,
         guide_channels=24,
+        masking=0.3,
         fuse=dict(type="WeightedSum", rgb_weight=1.0, depth_weight=1.0),
     ),
     decode_head=dict(

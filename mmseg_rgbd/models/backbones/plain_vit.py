@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...errors import UserError
 from ...layers.cpu_kernels import fast_products
+from ...layers.free_size import free_size
 from ...layers.low_rank import add_low_rank
 from ...layers.resize import resize_to
 from ...structures import Pyramid
@@ -43,8 +44,8 @@ class PlainViT(TimmModel):
         depth, self.blocks = len(self.model.blocks), sorted(blocks)
         if not blocks or not 0 < self.blocks[0] <= self.blocks[-1] <= depth:
             raise UserError(f"blocks is {list(blocks)}, but {self.name} has blocks 1 to {depth}.")
-        if not 0 <= tuned_blocks < self.blocks[-1]:
-            raise UserError(f"tuned_blocks is {tuned_blocks}. Give 0 to {self.blocks[-1] - 1}.")
+        if not 0 <= tuned_blocks <= self.blocks[-1]:
+            raise UserError(f"tuned_blocks is {tuned_blocks}. Give 0 to {self.blocks[-1]}.")
         self.frozen_blocks = self.blocks[-1] - tuned_blocks
         self.kept = sorted({*(b for b in blocks if b < self.frozen_blocks), self.frozen_blocks})
         self.channels = [self.model.embed_dim] * len(blocks)
@@ -66,7 +67,7 @@ class PlainViT(TimmModel):
 
     def forward(self, image: Tensor) -> Pyramid:
         patch = self.model.patch_embed.patch_size[0]
-        rows, columns = (max((side + patch // 2) // patch, 1) for side in image.shape[2:])
+        rows, columns = free_size([max((n + patch // 2) // patch, 1) for n in image.shape[2:]])
         image = resize_to(image, (rows * patch, columns * patch))
         frozen = (self.cache or self.frozen_part)(image)
         tokens = dict(zip(self.kept, frozen.unbind(1), strict=True))
@@ -83,7 +84,7 @@ class PlainViT(TimmModel):
     def frozen_part(self, image: Tensor) -> Tensor:
         """(B, 3, H, W) in; (B, len(kept), tokens, C) out."""
         tokens = self.model.norm_pre(self.model._pos_embed(self.model.patch_embed(image)))
-        kept = []
+        kept = [] if self.frozen_blocks else [tokens]
         with fast_products(tokens):
             for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
                 tokens = block(tokens)

@@ -17,12 +17,17 @@ from ..fusion.slots import build_blocks
 
 # Pixels of the guide along one token.
 _GUIDE_SCALE = 4
+# Tokens along one masked square.
+_MASK_SIDE = 5
 
 
 @MODELS.register_module()
 class GuidedEncoder(BaseModule):
     """(B, 3+D, H, W) in. Out: the guide, four times as fine as the tokens; the fused tokens; and
     the input at the guide's size. They have `guide_channels`, `channels` and 3+D channels.
+
+    Training blanks a share `masking` of the transformer's tokens, on average, so that the head
+    learns from context and from the guide.
     """
 
     colour_is_independent = True
@@ -37,10 +42,12 @@ class GuidedEncoder(BaseModule):
         channels: int = 256,
         guide_channels: int = 24,
         token_dropout: float = 0.15,
+        masking: float = 0.0,
     ) -> None:
         super().__init__()
         self.rgb = MODELS.build(rgb)
         self.depth_in_channels = depth_in_channels
+        self.masking = masking
         # A few of a transformer's channels are 15 times the rest, and would drown them.
         self.project_rgb = nn.Sequential(
             Standardise(sum(self.rgb.channels)),
@@ -62,6 +69,8 @@ class GuidedEncoder(BaseModule):
     def forward(self, inputs: Tensor) -> Pyramid:
         rgb, depth = split_modalities(inputs, depth_channels=self.depth_in_channels)
         tokens = self.project_rgb(torch.cat(self.rgb(rgb), 1))
+        if self.training and self.masking:
+            tokens = _masked(tokens, self.masking)
         # Twice as fine and then averaged, as one bilinear step would skip most pixels.
         twice = [2 * _GUIDE_SCALE * side for side in tokens.shape[2:]]
         small = F.avg_pool2d(resize_to(torch.cat([rgb, depth], 1), twice), 2)
@@ -70,3 +79,10 @@ class GuidedEncoder(BaseModule):
         if self.correct is not None:
             tokens, geometry = self.correct[0](tokens, geometry)
         return guide, self.fuse[0](tokens, geometry), small
+
+
+def _masked(tokens: Tensor, mean_share: float) -> Tensor:
+    squares = [max(side // _MASK_SIDE, 1) for side in tokens.shape[2:]]
+    draws = torch.rand(len(tokens), 1, *squares, device=tokens.device)
+    shares = 2 * mean_share * torch.rand(len(tokens), 1, 1, 1, device=tokens.device)
+    return tokens * (F.interpolate(draws, tokens.shape[2:]) > shares)
