@@ -34,7 +34,12 @@ FORK = [
     "onedl-mim>=0.5.1,<0.6",
 ]
 UPSTREAM = ["mmsegmentation>=1.2.2"]
+ONNX = ["onnx", "onnxscript>=0.5", "onnxruntime"]
+EXR = ["OpenEXR>=3.3"]
 DEVELOPMENT = [
+    *ONNX,
+    *EXR,
+    "plyfile",
     "pytest",
     "pytest-xdist",
     "scikit-learn",
@@ -67,6 +72,8 @@ setup(
     install_requires=COMMON + (UPSTREAM if has_upstream else FORK),
     extras_require={
         "mmpretrain": ["mmpretrain" if has_upstream else "onedl-mmpretrain>=1.3.6,<1.4"],
+        "onnx": ONNX,
+        "exr": EXR,
         "dev": DEVELOPMENT,
     },
     cmdclass={"build_py": BuildWithMimFiles},

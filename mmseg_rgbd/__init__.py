@@ -12,7 +12,7 @@ _EXPORTS = {
     "Pyramid": "structures",
     "PyramidPair": "structures",
     "RGBDInferencer": "apis.inferencer",
-    "Segmentation": "apis.inferencer",
+    "Segmentation": "segmentation",
     "UserError": "errors",
     "load_config": "apis.config",
 }

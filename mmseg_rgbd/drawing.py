@@ -20,7 +20,9 @@ def paint_labels(indices: np.ndarray, palette: Palette) -> np.ndarray:
 
 
 def paint_depth(metres: np.ndarray) -> np.ndarray:
-    """Near is yellow, far is purple, and holes are black."""
+    """Near is yellow, far is purple, and holes are black. A picture is shown as it is."""
+    if metres.ndim == 3:
+        return (255 * metres[..., np.arange(3) % metres.shape[2]]).round().astype(np.uint8)
     valid = metres > 0
     near, far = (metres[valid].min(), metres.max()) if valid.any() else (0, 0)
     picture = colormaps["viridis_r"]((metres - near) / max(far - near, 1e-6), bytes=True)
@@ -36,8 +38,21 @@ def overlay(
     rgb: np.ndarray, indices: np.ndarray, classes: Sequence[str], palette: Palette
 ) -> np.ndarray:
     """The frame tinted by class, with a legend to its right."""
-    tinted = Image.blend(Image.fromarray(rgb), Image.fromarray(paint_labels(indices, palette)), 0.6)
-    return with_legend(np.asarray(tinted), [indices], classes, palette)
+    return with_legend(tinted(rgb, indices, palette), [indices], classes, palette)
+
+
+def tinted(rgb: np.ndarray, indices: np.ndarray, palette: Palette) -> np.ndarray:
+    labels = Image.fromarray(paint_labels(indices, palette))
+    return np.asarray(Image.blend(Image.fromarray(rgb), labels, 0.6))
+
+
+def with_depth_edges(rgb: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """The frame, in green wherever depth, or a picture in its place, jumps by 3 %."""
+    values = np.log(np.where(depth > 0, depth, np.nan)) if depth.ndim == 2 else depth.mean(2)
+    down, across = (np.diff(values, axis=axis, append=np.nan) for axis in (0, 1))
+    return np.where(
+        (np.hypot(down, across) > 0.03)[..., None], np.array([0, 255, 0], np.uint8), rgb
+    )
 
 
 def panel_row(panels: Mapping[str, np.ndarray], height: int) -> np.ndarray:

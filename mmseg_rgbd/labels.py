@@ -42,7 +42,8 @@ class LabelCoding:
         if indices.min(initial=0) < 0 or ids.min(initial=0) < 0:
             unknown = np.unique(ids[(indices < 0) | (ids < 0)]).tolist()
             void = 0 if self.reduce_zero_label else IGNORED
-            hint = " If ids count from 0 and 255 is void, set reduce_zero_label=False."
+            hint = " If ids count from 0 and 255 is void, set reduce_zero_label=False, or "
+            hint += "give `check`, `init` or `score` --ids-from-zero."
             raise UserError(
                 f"{source} holds the label {first_few(unknown)}, but classes are {min(index_of)} "
                 f"to {max(index_of)} and void is {void}. Correct the file or the class list."

@@ -39,6 +39,8 @@ REGISTERED = {
     "MinMaxDepth": "datasets.encodings",
     "MetricDepth": "datasets.encodings",
     "BlankDepth": "datasets.encodings",
+    "AlreadyEncoded": "datasets.encodings",
+    "HHADepth": "datasets.hha",
     "GeometryDepth": "datasets.geometry",
     "LoadRGBD": "datasets.transforms.loading",
     "LoadLabel": "datasets.transforms.loading",

@@ -35,8 +35,8 @@ def test_no_pretrained_skips_a_download_that_fails(tiny, capsys):
         (lambda root: (root / "depth/0009.png").unlink(), ["0009", "add the file"]),
         (lambda root: cut_off(root / "depth/0001.png"), ["0001.png", "Replace it"]),
         (
-            lambda root: save(root / "depth/0001.png", np.ones((9, 9), "u2")),
-            ["0001.png", "one size"],
+            lambda root: save(root / "depth/0001.png", np.full((9, 9), 2000, "u2")),
+            ["0001.png", "Register"],
         ),
         (
             lambda root: save(root / "label/0001.png", np.full((72, 96), 9, "u1")),

@@ -2,15 +2,13 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 from helpers import cut_off, pixels, save
 from PIL import Image
 
 from mmseg_rgbd import NYUv2Dataset, RGBDDataset, RoomsDataset, UserError
 from mmseg_rgbd.datasets.classes import ROOMS
 from mmseg_rgbd.datasets.room_generator import render_room
-from mmseg_rgbd.files.frames import read_list
-from mmseg_rgbd.files.images import read_depth
+from mmseg_rgbd.files.frames import FrameFolder, read_list
 
 PIPELINE = [
     {"type": "LoadRGBD"},
@@ -151,14 +149,14 @@ def test_a_truncated_file_is_named(own_rooms, kind):
 @pytest.mark.parametrize(
     ("kind", "content", "message"),
     [
-        ("depth", np.ones((36, 48), np.uint16), "is 48x36, but .*rgb.0000.png is 96x72"),
+        ("depth", np.full((30, 48), 2000, np.uint16), "is 48x30, but .*rgb.0000.png is 96x72"),
         ("label", np.ones((144, 192), np.uint8), "is 192x144, but .* is 96x72"),
         ("label", np.full((72, 96), 8, np.uint8), "holds the label 8, but classes are 1 to 7"),
         ("label", np.full((72, 96), 257, np.uint16), "holds the label 257"),
         ("label", np.full((72, 96), 255, np.uint8), "holds the label 255.*reduce_zero_label"),
         ("label", np.ones((72, 96, 3), np.uint8), "is a PNG image in mode RGB"),
-        ("depth", np.ones((72, 96), np.uint8), "is uint8.*not a depth map"),
-        ("depth", np.ones((72, 96, 3), np.uint8), "is uint8.*not a depth map"),
+        ("depth", np.ones((72, 96), np.uint8), "is not a depth map but 8-bit"),
+        ("depth", np.full((72, 96), 65534, np.uint16), "holds 65534 to 65534.*implausible"),
         ("rgb", np.ones((72, 96), np.uint16), "looks like depth"),
         ("rgb", np.zeros((7100, 7100), bool), "has more than 50,000,000 pixels"),
     ],
@@ -169,21 +167,11 @@ def test_contents_are_checked_when_a_frame_is_read(own_rooms, kind, content, mes
         first_frame(own_rooms)
 
 
-def test_missing_depth_is_zero():
-    floats = np.array([[1.5, np.nan, np.inf, -1, 0]], np.float32)
-    assert read_depth(floats).tolist() == [[1.5, 0, 0, 0, 0]]
-    assert read_depth(np.array([[1500, 65535, 0]], np.uint16)).tolist() == [[1.5, 0, 0]]
-
-
-def test_depth_is_encoded_before_it_can_overflow_half_precision(own_rooms):
-    save(own_rooms / "depth/0000.png", np.full((72, 96), 65534, np.uint16))
-    assert torch.from_numpy(first_frame(own_rooms)[0]).half().isfinite().all()
-
-
-def test_nyu_validation_frames_come_from_the_training_list(tmp_path):
-    (tmp_path / "train.txt").write_text("0003\n0008\n0010\n0058\n1449\n")
+def test_nyu_validation_frames_come_from_the_training_list(tmp_path, rooms):
+    colour = FrameFolder(rooms / "rgb")
+    (tmp_path / "train.txt").write_text("0003\nrgb/0008.png\n0010\n0058\n1449\n")
     ids = {
-        split: NYUv2Dataset(data_root=tmp_path, split=split, lazy_init=True).frame_ids()
+        split: NYUv2Dataset(data_root=tmp_path, split=split, lazy_init=True).frame_ids(colour)
         for split in ("fit", "val")
     }
     assert ids == {"fit": ["0010", "1449"], "val": ["0003", "0008", "0058"]}

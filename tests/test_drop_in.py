@@ -15,7 +15,8 @@ from mmseg.registry import MODELS
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import drop_pretrained, train
-from mmseg_rgbd.datasets.transforms.loading import loaded_frame
+from mmseg_rgbd.datasets.transforms.loading import load_frame
+from mmseg_rgbd.files.depth import DepthFormat
 
 MANUAL = (REPOSITORY / "docs/drop-in.md").read_text(encoding="utf-8")
 PRINTED = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL))
@@ -115,7 +116,7 @@ def test_a_stock_config_turned_rgbd_under_mmsegs_own_tool(own_rooms):
 def frame(tiny, checkpoint, rooms):
     """The model, and the first test frame as the model reads it."""
     segment = RGBDInferencer(config=tiny, checkpoint=checkpoint, device="cpu")
-    loaded = loaded_frame(pixels(rooms / "rgb/0006.png"), pixels(rooms / "depth/0006.png") / 1000)
+    loaded = load_frame(rooms / "rgb/0006.png", rooms / "depth/0006.png", DepthFormat(), None)
     batch = {"inputs": [segment.pipeline(loaded)["inputs"]]}
     return segment.model, segment.model.data_preprocessor(batch)["inputs"]
 

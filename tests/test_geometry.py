@@ -3,15 +3,17 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from mmseg_rgbd import GeometryDepth, SimulateSensor, UserError, load_config
+from mmseg_rgbd import GeometryDepth, HHADepth, SimulateSensor, UserError, load_config
 from mmseg_rgbd.apis.config import build_dataset
 from mmseg_rgbd.datasets.corruptions import with_holes
+from mmseg_rgbd.files.camera import Intrinsics
 
 
-def box_room(pitch, roll, shape=(240, 320), camera=1.5):
+def box_room(pitch, roll, shape=(240, 320), camera=1.5, lens=None):
     """Depth, true height and the face hit, seen by a tilted Kinect in an empty room."""
     focal = 518.86 * np.hypot(*shape) / 800
-    y, x = ((np.arange(n) - (n - 1) / 2) / focal for n in shape)
+    fx, fy, cx, cy = lens or (focal, focal, (shape[1] - 1) / 2, (shape[0] - 1) / 2)
+    y, x = (np.arange(shape[0]) - cy) / fy, (np.arange(shape[1]) - cx) / fx
     rays = np.stack(np.broadcast_arrays(x, y[:, None], 1), -1)
     rays = rays @ Rotation.from_euler("zxy", [roll, pitch, 25], degrees=True).as_matrix().T
     reach = np.where(rays > 0, [2.5, camera, 3.5], [-2.5, camera - 2.8, -3.5]) / rays  # y is down.
@@ -34,6 +36,20 @@ def test_height_and_slope_are_the_rooms_own_from_any_angle(pitch, roll, shape):
     assert np.quantile(abs(3.5 * encoded_height - height), 0.95) < 0.06
     assert np.median(slope[(face == 1) & (height < 1)]) == pytest.approx(1, abs=0.005)
     assert np.median(slope[face != 1]) == pytest.approx(0.5, abs=0.01)
+
+
+def test_another_lens_gives_the_same_room_through_its_intrinsics():
+    lens = Intrinsics(170, 150, 140, 135)
+    depth, height, face = box_room(-15, 4, lens=lens)
+    metres = torch.from_numpy(depth)[None, None]
+    assert np.quantile(abs(3.5 * GeometryDepth()(metres, lens)[0, 2].numpy() - height), 0.9) < 0.06
+    assert np.quantile(abs(3.5 * encode(depth)[2] - height), 0.9) > 0.2
+    disparity, centimetres, angle = 255 * HHADepth()(metres, lens)[0].numpy()
+    assert abs(disparity - np.minimum(310 / depth, 255)).max() < 0.51
+    assert abs(centimetres - np.minimum(100 * height, 255)).max() < 3
+    floor, ceiling = (face == 1) & (height < 1), (face == 1) & (height > 1)
+    found = [np.median(angle[part]) for part in (floor, face != 1, ceiling)]
+    assert found == pytest.approx([38, 128, 218], abs=1)
 
 
 def test_every_channel_keeps_its_meaning_in_a_mirror():

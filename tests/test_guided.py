@@ -20,6 +20,7 @@ from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.engine.feature_cache import FeatureCache
 from mmseg_rgbd.layers.context import ProximityAttention
 from mmseg_rgbd.layers.guided_upsampling import GuidedUpsampling
+from mmseg_rgbd.layers.known_classes import KnownClasses
 from mmseg_rgbd.layers.standardise import Standardise
 from mmseg_rgbd.layers.voting import SurfaceVoting
 
@@ -40,6 +41,21 @@ def test_tokens_are_timms_own_and_only_tuned_blocks_learn(tuned):
     assert vit(torch.randn(1, 3, 5, 64))[0].shape == (1, 24, 1, 5)
 
 
+@pytest.mark.parametrize("tuned", [2, 4])
+def test_low_rank_tuning_is_the_sum_of_two_matrices(tuned):
+    vit = small_vit(tuned_blocks=tuned, rank=2, init_values=1.0)
+    weights, image = vit.state_dict(), torch.randn(2, 3, 42, 70)
+    learnt = [name for name, weight in vit.named_parameters() if weight.requires_grad]
+    assert len(learnt) == 8 * tuned
+    merged = dict(weights)
+    for layer in (name.removesuffix("up") for name in learnt if name.endswith("up")):
+        change = merged.pop(f"{layer}up").normal_() @ merged.pop(f"{layer}down")
+        merged[f"{layer}weight"] = weights[f"{layer}weight"] + change
+    plain = small_vit(init_values=1.0)
+    plain.load_state_dict(merged)
+    torch.testing.assert_close(vit(image), plain(image), atol=1e-4, rtol=1e-4)
+
+
 def test_every_product_of_a_frozen_block_is_counted():
     vit, tokens = small_vit(), 5 + 2 * 3
     with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
@@ -49,7 +65,7 @@ def test_every_product_of_a_frozen_block_is_counted():
 
 
 def test_other_models_and_blocks_are_refused():
-    for options in {"name": "vit_tiny_patch16_224", "blocks": [5]}, {"tuned_blocks": 4}:
+    for options in {"name": "vit_tiny_patch16_224", "blocks": [5]}, {"tuned_blocks": 5}:
         with pytest.raises(UserError, match="blocks is"):
             small_vit(**options)
     with pytest.raises(UserError, match="no plain vision transformer"):
@@ -68,6 +84,28 @@ def test_proximity_attention_is_attention_less_half_the_squared_distance():
         heads.append(scores[:, seen].softmax(1) @ value[seen])
     expected = tokens + layer.output(torch.cat(heads, 1)).view_as(tokens)
     torch.testing.assert_close(layer(tokens, places), expected)
+
+
+def test_known_classes_vote_for_the_new_ones_that_they_were_seen_in():
+    layer, tokens = KnownClasses(4, 4, 2), torch.eye(4).view(1, 4, 2, 2)  # A token a known class.
+    layer.classifier.weight.data, layer.classifier.bias.data = (
+        99 * torch.eye(4)[..., None, None],
+        torch.zeros(4),
+    )
+    for labels in [[0, 1], [1, 255]], [[0, 1], [0, 255]]:
+        layer.count(tokens, torch.tensor([labels]))
+    # Laplace's rule of succession.
+    assert layer(tokens).exp()[0, 0].flatten().tolist() == pytest.approx(
+        [3 / 4, 1 / 4, 1 / 2, 1 / 2]
+    )
+
+
+def test_masking_blanks_its_share_of_tokens_in_training_alone(tiny_guided):
+    encoder, seen = build_model(load_config(tiny_guided)).backbone, []
+    encoder.fuse[0].register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0] == 0))
+    for training in False, *[True] * 40:
+        encoder.train(training)(torch.randn(4, 9, 16, 160))
+    assert not seen[0].any() and torch.cat(seen[1:]).float().mean() == pytest.approx(0.3, abs=0.08)
 
 
 def test_guided_upsampling_is_its_definition_pixel_by_pixel():

@@ -5,12 +5,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import cut_off, pixels, save
+from mmengine.dataset import pseudo_collate
+from plyfile import PlyData
+from scipy.special import softmax
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.cli.main import main
 from mmseg_rgbd.drawing import overlay, paint_labels
+from mmseg_rgbd.streaming import ahead
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +104,8 @@ def test_results_never_replace_inputs(tiny, trained, own_rooms, predict, capsys)
     shutil.copytree(own_rooms / "depth", "out/labels")
     assert predict(own_rooms / "rgb/0000.png", "out/labels/0000.png") == 1
     assert "would overwrite the input" in capsys.readouterr().err
+    assert predict(own_rooms / "rgb", own_rooms / "depth") == 1  # They may be a user's true labels.
+    assert "did not write" in capsys.readouterr().err
     with pytest.raises(UserError, match="would overwrite"):
         evaluate(tiny, trained, data_root=own_rooms, out=own_rooms / "label")
     (own_rooms / "rgb/0006.png").rename(own_rooms / "rgb/0006.jpg")
@@ -125,3 +131,43 @@ def test_pictures_show_colour_depth_truth_and_prediction(tiny, trained, rooms, s
     assert np.corrcoef(depth[..., 1].ravel(), pixels(files[1]).ravel())[0, 1] < -0.95
     for panel, indices in (truth, pixels(files[2]) - 1), (predicted, segment(*files[:2]).indices):
         assert np.abs(panel - paint_labels(indices, segment.palette)).mean() < 4
+
+
+def test_confidence_areas_and_points(rooms, predict, segment):
+    rgb, depth = rooms / "rgb/0007.png", pixels(rooms / "depth/0007.png")
+    depth[:10] = 0
+    save("depth.png", depth)
+    extras = "--confidence", "--areas", "--point-cloud"
+    assert predict(rgb, "depth.png", *extras) == 1 and not Path("out").exists()
+    assert predict(rgb, "depth.png", *extras, "--intrinsics", 80, 90, 47, 35) == 0
+    labels = pixels("out/labels/0007.png")
+    areas = json.loads(Path("out/areas/0007.json").read_text())["pixels"]
+    assert areas == {name: (labels == id).sum() for id, name in enumerate(segment.classes, 1)}
+    (sample,) = segment.model.test_step(pseudo_collate([segment.read(rgb, depth).prepared]))
+    expected = softmax(sample.seg_logits.data.detach().cpu().numpy(), 0).max(0)
+    assert np.abs(pixels("out/confidence/0007.png") / 255 - expected).max() < 0.003
+    points = PlyData.read("out/clouds/0007.ply")["vertex"]
+    columns = np.rint(80 * points["x"] / points["z"] + 47).astype(int)
+    rows = np.rint(90 * points["y"] / points["z"] + 35).astype(int)
+    assert len(rows) == 62 * 96 and np.allclose(points["z"], depth[rows, columns] / 1000)
+    assert np.array_equal(points["label"], labels[rows, columns])
+    assert np.array_equal(points["blue"], pixels(rgb)[rows, columns, 2])
+
+
+def test_a_rerun_does_only_what_is_missing(own_rooms, predict, capsys):
+    folders = own_rooms / "rgb", own_rooms / "depth"
+    (own_rooms / "depth/0003.png").rename("aside.png")
+    shutil.copy(own_rooms / "rgb/0004.png", own_rooms / "rgb/0004.jpg")
+    assert predict(*folders) == 1 and "2 of 11 frames failed" in capsys.readouterr().err
+    written = {path: path.stat().st_mtime_ns for path in Path("out").glob("*/*")}
+    Path("aside.png").rename(own_rooms / "depth/0003.png"), (own_rooms / "rgb/0004.jpg").unlink()
+    assert predict(*folders, "--skip-done") == 0
+    assert len(written) == 18 and len(list(Path("out").glob("*/*"))) == 22
+    assert all(path.stat().st_mtime_ns == time for path, time in written.items())
+
+
+def test_reading_stays_just_ahead():
+    taken = []
+    for number in ahead(lambda item: item, (taken.append(n) or n for n in range(50)), threads=2):
+        assert number < len(taken) <= number + 3
+    assert number == 49

@@ -186,7 +186,7 @@ class TestStopping:
         assert done and all(path.stat().st_ino == inode for path, inode in done.items())
 
     def test_a_full_disk(self, whole, monkeypatch, capsys):
-        room = [10]
+        room = [17]  # Of 19 files: at least one frame is whole, however the threads take turns.
 
         def fsync(_):
             room[0] -= 1

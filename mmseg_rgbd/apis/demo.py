@@ -14,8 +14,9 @@ from ..drawing import paint_depth, paint_labels, panel_row, with_legend
 from ..engine.runner import RGBDRunner
 from ..engine.work_dir import latest_checkpoint
 from ..evaluation.scores import SCORE_NAMES
+from ..files.depth import read_pair
 from ..files.frames import read_list
-from ..files.images import read_label, read_pair, write_image
+from ..files.images import read_label, write_image
 from .config import config_folder, load_config, prepare_run
 from .inferencer import RGBDInferencer
 

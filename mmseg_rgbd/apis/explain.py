@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ..drawing import paint_depth, paint_heat, paint_labels, panel_row, stacked, with_legend
 from ..errors import UserError, first_few
 from ..files.atomic import write_bytes
-from ..files.images import read_label, read_pair, write_image
+from ..files.images import read_label, write_image
 from ..layers.resize import resize_to
 from ..reporting.blocks import Table, number
 from ..reporting.formats import as_csv
@@ -110,8 +110,9 @@ def _draw(
     labels, inner = {}, {}
     for name, model in models.items():
         info = model.dataset.get_data_info(model.frame_ids.index(frame))
-        colour, metres = read_pair(info["img_path"], info["depth_path"], info["depth_scale"])
-        prepared = model.prepare(model.load(info))
+        loaded = model.load(info)
+        colour, metres = loaded["img"][..., ::-1], loaded["depth"]
+        prepared = model.prepare(loaded)
         (sample,) = model.predict([prepared])
         labels[name] = sample.pred_sem_seg.data[0].cpu().numpy()
         sensed = {f"RGB, {frame}": colour, "Depth": paint_depth(metres)}

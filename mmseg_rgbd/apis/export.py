@@ -10,7 +10,7 @@ from ..files.digest import digest_of
 from ..plugin import REGISTERED
 from .trained import TrainedModel
 
-_DATASET_OPTIONS = ("type", "split", "depth_scale", "reduce_zero_label", "pipeline")
+_DATASET_OPTIONS = ("type", "split", "depth_scale", "max_depth", "reduce_zero_label", "pipeline")
 _PROVENANCE = ("seed", "frames", "iteration", "iterations")
 
 

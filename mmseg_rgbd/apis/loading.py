@@ -6,13 +6,13 @@ from typing import Any
 
 from mmengine.config import Config
 
-from ..deploy.model_file import SHIPPED, SUFFIX, read_model_file
+from ..deploy.encoders import encoder_weights, fetch_encoders
+from ..deploy.model_file import is_model_file, read_model_file
 from ..engine.compatibility import load_weights, record_of, require_fitting
 from ..engine.conditions import config_name
 from ..engine.work_dir import latest_checkpoint
 from ..errors import UserError
 from ..files.checkpoints import read_checkpoint
-from ..files.digest import digest_of
 from .config import build_model, load_config
 from .trained import TrainedModel
 
@@ -27,7 +27,7 @@ def load_models(
     """Each is a model's name or file, a work folder, or a config with its checkpoint after it."""
     models, remaining = [], iter(paths)
     for path in remaining:
-        if path in SHIPPED or str(path).endswith(SUFFIX):
+        if is_model_file(path):
             models.append(load_model_file(path, options, encoder=encoder, **settings))
             continue
         if Path(path).is_dir():
@@ -73,23 +73,8 @@ def load_model_file(
     }
     cfg = load_config(Config(content), options)
     model = build_model(cfg)
-    for name, digest in about.encoders.items():
-        backbone = model.get_submodule(name)
-        backbone.load_pretrained(
-            _weights_in(encoder) if encoder else True, "Give a copy as --encoder."
-        )
-        frozen = backbone.frozen_weights()
-        if digest_of(frozen.values()) != digest:
-            raise UserError(
-                f"{encoder or 'The model hub'} has other weights for {backbone.name} than {path} "
-                "was trained on. Give the original ones as --encoder."
-            )
-        weights |= {f"{name}.{key}": tensor for key, tensor in frozen.items()}
+    fetch_encoders(model, about, encoder)
+    weights |= encoder_weights(model, about, path, "Give the original ones as --encoder.")
     require_fitting(model, weights, path, "Export it again.")
     model.load_state_dict(weights)
     return TrainedModel(cfg, model, Path(path).stem, about.provenance, **settings)
-
-
-def _weights_in(place: str | Path) -> str:
-    place = Path(place).expanduser()
-    return str(place / "model.safetensors" if place.is_dir() else place)

@@ -1,26 +1,53 @@
 """Segmenting files and folders."""
 
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from ..errors import UserError
-from ..files.atomic import require_not_an_input
+from ..files.atomic import require_not_an_input, write_json
+from ..files.camera import Cameras
 from ..files.frames import FrameFolder
 from ..files.images import write_image
+from ..files.ply import write_ply
+from ..segmentation import Segmentation
+from ..streaming import ahead
+
+AREAS_FORMAT = 1
+_SUFFIXES = {
+    "overlays": "jpg",
+    "confidence": "png",
+    "areas": "json",
+    "clouds": "ply",
+    "labels": "png",
+}
+_PROBLEMS_SHOWN = 20
 
 
-class Job(NamedTuple):
-    rgb: Path
-    depth: Path
-    labels: Path
-    overlay: Path
+@dataclass(frozen=True)
+class Plan:
+    """The frames to segment, and which kinds of result go in `out` for each."""
+
+    pairs: dict[str, tuple[Path, Path]]
+    unpaired: list[str]  # Messages.
+    cameras: Cameras
+    out: Path
+    kinds: Sequence[str]
+
+    def outputs(self, frame: str) -> dict[str, Path]:
+        return {kind: self.out / kind / f"{frame}.{_SUFFIXES[kind]}" for kind in self.kinds}
 
 
-def plan_jobs(rgb: Path, depth: Path, out: Path) -> list[Job]:
-    """Pair two files, or two folders by ID, with the files that they will give in `out`."""
+def plan_frames(
+    rgb: Path, depth: Path, out: Path, *, extras: Sequence[str] = (), skip_done: bool = False
+) -> Plan:
+    """Pair two files, or two folders by ID. `extras` are of "confidence", "areas" and "clouds"."""
     for path in rgb, depth:
         if not path.exists():
             raise UserError(f"{path}: no such file or folder. Check the path.")
@@ -28,33 +55,85 @@ def plan_jobs(rgb: Path, depth: Path, out: Path) -> list[Job]:
         raise UserError(
             f"Only one of {rgb} and {depth} is a folder. Give two files or two folders."
         )
-    ids, colours, depths = [rgb.stem], [rgb], [depth]
+    unpaired: list[str] = []
+    pairs, folder = {rgb.stem: (rgb, depth)}, rgb.parent
     if rgb.is_dir():
-        if any(out.resolve().is_relative_to(folder.resolve()) for folder in (rgb, depth)):
+        if any(out.resolve().is_relative_to(given.resolve()) for given in (rgb, depth)):
             raise UserError(f"{out} lies in a folder of inputs. Give another --out.")
-        folder = FrameFolder(rgb)
-        ids, fix = folder.ids, "Each colour image needs a depth image of the same name."
-        colours, depths = folder.paths(ids, fix=fix), FrameFolder(depth).paths(ids, fix=fix)
-    jobs = [
-        Job(colour, metres, out / "labels" / f"{frame}.png", out / "overlays" / f"{frame}.jpg")
-        for frame, colour, metres in zip(ids, colours, depths, strict=True)
-    ]
-    outputs = [path for job in jobs for path in (job.labels, job.overlay)]
-    require_not_an_input(outputs, [*colours, *depths])
-    return jobs
+        (pairs, unpaired), folder = _paired(FrameFolder(rgb), FrameFolder(depth)), rgb
+    cameras = Cameras(Path(os.path.abspath(folder)).parent if folder.name == "rgb" else None)
+    plan = Plan(pairs, unpaired, cameras, out, ["overlays", *dict.fromkeys(extras), "labels"])
+    require_not_an_input(
+        (path for frame in pairs for path in plan.outputs(frame).values()),
+        (path for pair in pairs.values() for path in pair),
+    )
+    if any(out.glob("labels/*")) and not (out / "overlays").exists():  # Those come first.
+        raise UserError(
+            f"{out / 'labels'} holds files that predict did not write. Give another --out."
+        )
+    for frame in list(pairs) if skip_done else []:
+        if all(path.exists() for path in plan.outputs(frame).values()):
+            del pairs[frame]
+    return plan
 
 
-def run_jobs(jobs: list[Job], segment: Callable[[Path, Path], Any]) -> None:
-    """Write each job's label image and overlay. A bad pair is reported once the rest are done."""
+def run_plan(
+    plan: Plan, inferencer: Any, *, intrinsics: Sequence[float] | None = None, **reading: Any
+) -> list[str]:
+    """Read, segment and write in three threads. Returns a message for each bad pair."""
     problems = []
-    for job in tqdm(jobs, unit="frame", disable=len(jobs) == 1):
+
+    def read(frame: str) -> tuple[str, Any]:
         try:
-            result = segment(job.rgb, job.depth)
+            camera = intrinsics or plan.cameras.of(frame)
+            return frame, inferencer.read(*plan.pairs[frame], intrinsics=camera, **reading)
         except UserError as error:
-            problems.append(str(error))
-            continue
-        write_image(job.labels, result.labels)
-        write_image(job.overlay, result.overlay())
+            return frame, error
+
+    def segmented() -> Iterator[tuple[str, Segmentation]]:
+        frames, total = ahead(read, plan.pairs), len(plan.pairs)
+        for frame, loaded in tqdm(frames, total=total, unit="frame", disable=total == 1):
+            if not isinstance(loaded, UserError):
+                yield frame, inferencer.segment(loaded, confidence="confidence" in plan.kinds)
+            else:
+                problems.append(str(loaded))
+                if total > 1:  # At once, as a wrong unit would fail for hours.
+                    tqdm.write(problems[-1], sys.stderr)
+
+    for _ in ahead(lambda done: _write(plan.outputs(done[0]), done[1]), segmented()):
+        pass
+    return problems
+
+
+def require_no_problems(plan: Plan, problems: Sequence[str]) -> None:
+    problems, total = [*plan.unpaired, *problems], len(plan.pairs) + len(plan.unpaired)
     if problems:
-        count = [f"{len(problems)} of {len(jobs)} frames failed."] if len(jobs) > 1 else []
-        raise UserError("\n".join(count + problems))
+        count = [f"{len(problems)} of {total} frames failed."] if total > 1 else []
+        more = ["..."] if len(problems) > _PROBLEMS_SHOWN else []
+        raise UserError("\n".join([*count, *problems[:_PROBLEMS_SHOWN], *more]))
+
+
+def _paired(
+    colours: FrameFolder, depths: FrameFolder
+) -> tuple[dict[str, tuple[Path, Path]], list[str]]:
+    pairs, unpaired = {}, []
+    fix = "Each colour image needs a depth image of the same name."
+    for frame in colours.ids:
+        try:
+            pairs[frame] = colours.paths([frame], fix=fix)[0], depths.paths([frame], fix=fix)[0]
+        except UserError as error:
+            unpaired.append(str(error))
+    return pairs, unpaired
+
+
+def _write(paths: dict[str, Path], result: Segmentation) -> None:
+    if "clouds" in paths:
+        write_ply(paths["clouds"], result.point_cloud())
+    if "areas" in paths:
+        height, width = result.labels.shape
+        about = {"format": AREAS_FORMAT, "height": height, "width": width}
+        write_json(paths["areas"], {**about, "pixels": result.areas()})
+    if result.confidence is not None:
+        write_image(paths["confidence"], (255 * result.confidence).round().astype(np.uint8))
+    write_image(paths["overlays"], result.overlay())
+    write_image(paths["labels"], result.labels)

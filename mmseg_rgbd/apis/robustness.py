@@ -32,6 +32,8 @@ CONDITIONS: Sequence[tuple[str, Any]] = (
 
 def robustness(models: Sequence[TrainedModel], *, seed: int = 0) -> list[dict[str, Any]]:
     """A row for each model and condition. A frame is spoilt in the same way for every model."""
+    if encoded := [model.name for model in models if model.depth_format.channels]:
+        raise UserError(f"{encoded[0]} reads pictures, and robustness spoils depth in metres.")
     frames = require_same_frames(models)
     _require_same_scoring(models)
     about = {"data": name_of_frames(frames), "frames": frames["count"], "seed": seed}

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..datasets.classes import SCANNET, SCANNET_NYU_IDS
 from ..errors import UserError
 from ..files.atomic import replacing
+from ..files.camera import Cameras
 from ..files.frames import FrameFolder, read_list
 from .config import load_config
 from .inferencer import RGBDInferencer
@@ -34,12 +35,14 @@ def write_submission(
     ids = read_list(root / "test.txt")
     colours, depths = (FrameFolder(root / kind).paths(ids, fix=fix) for kind in ("rgb", "depth"))
 
+    cameras = Cameras(root)
     nyu_ids = np.array(SCANNET_NYU_IDS, np.uint8)
     with replacing(out) as partial, zipfile.ZipFile(partial, "w") as archive:
         for frame, rgb, depth in zip(
             tqdm(ids, unit="frame", delay=1), colours, depths, strict=True
         ):
-            image, png = Image.fromarray(nyu_ids[segment(rgb, depth).indices]), BytesIO()
+            result = segment(rgb, depth, intrinsics=cameras.of(frame))
+            image, png = Image.fromarray(nyu_ids[result.indices]), BytesIO()
             image.resize(_SCORED_SIZE, Image.Resampling.NEAREST).save(png, "PNG")
             archive.writestr(f"{frame.replace('/', '_')}.png", png.getvalue())
     return len(ids)

@@ -12,11 +12,13 @@ from mmengine.dataset import Compose, pseudo_collate
 from mmengine.device import get_device
 from mmseg.structures import SegDataSample
 
-from ..datasets.transforms.loading import LoadRGBD
+from ..datasets.transforms.loading import LoadLabel, LoadRGBD
 from ..engine.compatibility import nested_dicts
 from ..engine.conditions import describe_frames
 from ..errors import UserError
 from ..evaluation.metric import ConfusionMetric
+from ..files.depth import DepthFormat
+from ..labels import LabelCoding
 from .config import build_dataset, set_data_root
 
 # Smaller inputs go through the model together, up to the memory that one such frame needs.
@@ -46,12 +48,16 @@ class TrainedModel:
         if not isinstance(self.load, LoadRGBD):
             raise UserError(f"{self.cfg.filename} reads no depth. Use mmseg's own tools for it.")
         self.prepare = Compose(steps)  # A loaded frame in, the model's input out.
+        self.unlabelled = Compose([step for step in steps if not isinstance(step, LoadLabel)])
+        self.coding = LabelCoding.of(self.dataset.metainfo)
+        self.depth_format: DepthFormat = getattr(self.dataset, "depth_format", DepthFormat())
         self.classes = list(self.dataset.metainfo["classes"])
         self.palette = self.dataset.metainfo["palette"]
         self.model = model.to(usable_device(device))
 
     @cached_property
     def frame_ids(self) -> list[str]:
+        self.dataset.full_init()  # Left to MMEngine, it comes with a warning.
         return [self.dataset.get_data_info(index)["frame_id"] for index in range(len(self.dataset))]
 
     def frame(self, index: int) -> dict[str, Any]:
@@ -89,12 +95,11 @@ def by_name(models: Sequence[TrainedModel]) -> dict[str, TrainedModel]:
 
 def require_same_frames(models: Sequence[TrainedModel]) -> dict[str, Any]:
     """Describe the test frames, which all the models must share."""
-    for model in models:
-        model.dataset.full_init()  # Left to MMEngine, it comes with a warning.
+    ids = [sorted(model.frame_ids) for model in models]
     described = [describe_frames(model.dataset) for model in models]
     first, *others = (
-        (frames["digest"], sorted(model.frame_ids), model.classes)
-        for model, frames in zip(models, described, strict=True)
+        (frames["digest"], names, model.classes)
+        for model, frames, names in zip(models, described, ids, strict=True)
     )
     for model, own in zip(models[1:], others, strict=True):
         if own != first:

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 
 from ..errors import UserError
 from . import (
+    check,
     demo,
     evaluate,
     explain,
     export,
+    init,
     predict,
     prepare,
     profile,
@@ -26,6 +28,8 @@ from . import (
 _COMMANDS = {
     "demo": demo,
     "prepare": prepare,
+    "check": check,
+    "init": init,
     "train": train,
     "test": evaluate,
     "sweep": sweep,

@@ -2,9 +2,11 @@
 
 import argparse
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..datasets.classes import CLASSES
 from ..errors import UserError
 
 
@@ -51,6 +53,19 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
 
 
+def add_classes(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    classes = parser.add_mutually_exclusive_group(required=required)
+    classes.add_argument("--dataset", choices=CLASSES)
+    classes.add_argument("--classes", type=Path, metavar="FILE", help="one name a line, from id 1")
+    parser.add_argument("--ids-from-zero", action="store_true", help="0 is a class, and 255 void")
+
+
+def given_classes(args: argparse.Namespace) -> Sequence[str]:
+    from ..files.frames import read_list
+
+    return read_list(args.classes) if args.classes else CLASSES.get(args.dataset, ())
+
+
 def add_extras(parser: argparse.ArgumentParser) -> None:
     for name, adds in ("boundaries", "Boundary IoU and F1"), ("sizes", "recall by object size"):
         parser.add_argument(
@@ -76,6 +91,31 @@ def add_out(parser: argparse.ArgumentParser, default: str) -> None:
 
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="default: a GPU if there is one")
+
+
+def add_depth_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--depth-scale",
+        type=float,
+        metavar="UNITS_PER_METRE",
+        help="default: 1000 for integers and 1 for floats, unless a model was trained on another",
+    )
+    parser.add_argument(
+        "--max-depth",
+        type=float,
+        metavar="METRES",
+        help="farther is missing; default: 10, likewise",
+    )
+
+
+def add_intrinsics(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--intrinsics",
+        type=float,
+        nargs=4,
+        metavar=("FX", "FY", "CX", "CY"),
+        help="the colour camera's, in pixels",
+    )
 
 
 def add_encoder(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,16 @@
 """Segment a pair of files, or two folders of them."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
-from .options import add_config_options, add_device, add_encoder
+from ..errors import UserError
+from .options import add_config_options, add_depth_options, add_device, add_encoder, add_intrinsics
+
+_EXTRAS = (
+    ("--confidence", "confidence", "each pixel's probability, as a PNG"),
+    ("--areas", "areas", "each class's pixels, as JSON"),
+    ("--point-cloud", "clouds", "labelled points, as PLY"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,20 +26,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--config", help="a config file, or the name of one of ours")
     parser.add_argument("--checkpoint", help="goes with --config")
     add_encoder(parser)
-    parser.add_argument(
-        "--depth-scale",
-        type=float,
-        metavar="UNITS_PER_METRE",
-        help="default: the config's, or else 1000 for integer files and 1 for float ones",
-    )
+    add_depth_options(parser)
+    add_intrinsics(parser)
+    for flag, folder, what in _EXTRAS:
+        parser.add_argument(
+            flag,
+            dest="extras",
+            action="append_const",
+            const=folder,
+            default=[],
+            help=f"also write {what}",
+        )
+    parser.add_argument("--skip-done", action="store_true", help="skip frames that have results")
     add_device(parser)
     add_config_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis.predict import plan_jobs, run_jobs
+    from ..apis.predict import plan_frames, require_no_problems, run_plan
 
-    jobs = plan_jobs(args.rgb, args.depth, args.out)  # A wrong path fails before torch loads.
+    # A wrong path fails before torch loads.
+    plan = plan_frames(args.rgb, args.depth, args.out, extras=args.extras, skip_done=args.skip_done)
+    if "clouds" in args.extras and not (args.intrinsics or plan.cameras.exist):
+        raise UserError("--point-cloud needs the camera's --intrinsics FX FY CX CY.")
+    if not plan.pairs:
+        require_no_problems(plan, [])
+        print(f"{args.out} already holds every frame's results.")
+        return
 
     from ..apis.inferencer import RGBDInferencer
 
@@ -45,5 +64,6 @@ def run(args: argparse.Namespace) -> None:
         device=args.device,
         options=args.cfg_options,
     )
-    run_jobs(jobs, partial(inferencer, depth_scale=args.depth_scale))
-    print(f"Wrote {args.out / 'labels'} and {args.out / 'overlays'}")
+    reading = {key: getattr(args, key) for key in ("depth_scale", "max_depth", "intrinsics")}
+    require_no_problems(plan, run_plan(plan, inferencer, **reading))
+    print("Wrote", ", ".join(str(args.out / kind) for kind in plan.kinds))

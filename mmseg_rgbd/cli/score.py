@@ -3,16 +3,13 @@
 import argparse
 from pathlib import Path
 
-from ..datasets.classes import CLASSES
-from .options import add_extras, add_json
+from .options import add_classes, add_extras, add_json, given_classes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("predictions", type=Path)
     parser.add_argument("labels", type=Path)
-    classes = parser.add_mutually_exclusive_group(required=True)
-    classes.add_argument("--dataset", choices=CLASSES)
-    classes.add_argument("--classes", type=Path, metavar="FILE", help="one name a line, from id 1")
+    add_classes(parser, required=True)
     parser.add_argument("--split", type=Path, metavar="FILE", help="the IDs to score, one a line")
     parser.add_argument(
         "--absent-classes",
@@ -27,13 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..apis.score import score_folders
     from ..files.atomic import write_json
-    from ..files.frames import read_list
 
     scores, frames = score_folders(
         args.predictions,
         args.labels,
-        read_list(args.classes) if args.classes else CLASSES[args.dataset],
-        frames=read_list(args.split) if args.split else None,
+        given_classes(args),
+        split=args.split,
+        ids_from_zero=args.ids_from_zero,
         absent_classes=args.absent_classes,
         extras=args.extras or (),
     )

@@ -37,3 +37,18 @@ class BlankDepth(nn.Module):
 
     def forward(self, metres: Tensor) -> Tensor:
         return torch.zeros_like(metres)
+
+
+@MODELS.register_module()
+class AlreadyEncoded(nn.Module):
+    """For files that hold a picture of so many `channels`: 8-bit depth, HHA, or a thermal image.
+
+    The data set sees it in the pipeline, and reads them as shares of their type's range.
+    """
+
+    def __init__(self, *, channels: int = 1) -> None:
+        super().__init__()
+        self.channels = channels
+
+    def forward(self, picture: Tensor) -> Tensor:
+        return picture

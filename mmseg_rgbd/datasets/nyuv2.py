@@ -5,7 +5,7 @@ from pathlib import Path
 from mmseg.registry import DATASETS
 
 from ..errors import UserError
-from ..files.frames import read_list
+from ..files.frames import FrameFolder
 from .classes import NYUV2, NYUV2_13
 from .palette import distinct_colours
 from .rgbd import RGBDDataset
@@ -25,11 +25,15 @@ class NYUv2Dataset(RGBDDataset):
 
     METAINFO = {"classes": NYUV2, "palette": distinct_colours(len(NYUV2))}
 
-    def frame_ids(self) -> list[str]:
+    def frame_ids(self, colour: FrameFolder) -> list[str]:
         if self.split not in ("fit", "val"):
-            return super().frame_ids()
+            return super().frame_ids(colour)
         path = Path(self.data_root, "train.txt")
-        ids = [frame for frame in read_list(path) if _is_held_out(frame) == (self.split == "val")]
+        ids = [
+            frame
+            for frame in colour.listed_in(path)
+            if _is_held_out(frame) == (self.split == "val")
+        ]
         if not ids:
             raise UserError(
                 f"{path} lists no frame of the {self.split} split. List all 795 training frames, "

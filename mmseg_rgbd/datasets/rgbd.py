@@ -9,19 +9,22 @@ from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
 from ..errors import UserError
-from ..files.frames import FrameFolder, read_list
+from ..files.camera import Cameras
+from ..files.depth import MAX_DEPTH, DepthFormat
+from ..files.frames import FrameFolder
 from ..labels import LabelCoding
 from .provenance import require_prepared_for
-from .transforms.alignment import check_pipeline
+from .transforms.alignment import check_pipeline, picture_channels
 
-_FOLDERS = {"img_path": "rgb", "depth_path": "depth", "seg_map_path": "label"}
+FOLDERS = {"img_path": "rgb", "depth_path": "depth", "seg_map_path": "label"}
 
 
 @DATASETS.register_module()
 class RGBDDataset(BaseSegDataset):
     """Reads `ROOT/{rgb,depth,label}/ID.ext` for each ID in `ROOT/SPLIT.txt`.
 
-    `data_prefix` renames those folders, and `depth_scale` gives depth's units a metre.
+    `data_prefix` renames those folders. `depth_scale` gives depth's units a metre, and readings
+    past `max_depth` metres are missing.
     """
 
     def __init__(
@@ -31,6 +34,7 @@ class RGBDDataset(BaseSegDataset):
         split: str,
         data_prefix: Mapping[str, str] | None = None,
         depth_scale: float | None = None,
+        max_depth: float = MAX_DEPTH,
         reduce_zero_label: bool = True,
         metainfo: Mapping[str, Any] | None = None,
         pipeline: Sequence[Any] = (),
@@ -39,12 +43,11 @@ class RGBDDataset(BaseSegDataset):
         lazy_init: bool = False,
     ) -> None:
         self.split = split
-        self.depth_scale = depth_scale
         # In any other scope, `Resize` and `RandomFlip` name mmcv's classes, which skip depth.
         with DefaultScope.overwrite_default_scope("mmseg"):
             super().__init__(
                 data_root=str(Path(data_root).expanduser().absolute()),
-                data_prefix={**_FOLDERS, **(data_prefix or {})},
+                data_prefix={**FOLDERS, **(data_prefix or {})},
                 reduce_zero_label=reduce_zero_label,
                 metainfo=metainfo,
                 pipeline=list(pipeline),
@@ -55,11 +58,13 @@ class RGBDDataset(BaseSegDataset):
         if not self.metainfo.get("classes"):
             raise UserError("The data set has no classes. Give it metainfo=dict(classes=[...]).")
         check_pipeline(self.pipeline.transforms)
+        channels = picture_channels(self.pipeline.transforms)
+        self.depth_format = DepthFormat(depth_scale, max_depth, channels)
         if not lazy_init:
             self.full_init()
 
-    def frame_ids(self) -> list[str]:
-        return read_list(Path(self.data_root, f"{self.split}.txt"))
+    def frame_ids(self, colour: FrameFolder) -> list[str]:
+        return colour.listed_in(Path(self.data_root, f"{self.split}.txt"))
 
     def load_data_list(self) -> list[dict[str, Any]]:
         if not Path(self.data_root).is_dir():
@@ -70,16 +75,18 @@ class RGBDDataset(BaseSegDataset):
         require_prepared_for(
             Path(self.data_root), self.METAINFO.get("classes") or self.metainfo["classes"]
         )
-        ids = self.frame_ids()
+        folders = {key: FrameFolder(self.data_prefix[key]) for key in FOLDERS}
+        ids, cameras = self.frame_ids(folders["img_path"]), Cameras(self.data_root)
         fix = f"Each frame of the {self.split} split needs colour, depth and a label: add the file"
         fix += ", or take its line out of the split's list."
-        paths = {key: FrameFolder(self.data_prefix[key]).paths(ids, fix=fix) for key in _FOLDERS}
+        paths = {key: folder.paths(ids, fix=fix) for key, folder in folders.items()}
         coding = LabelCoding.of(self.metainfo)
         return [
             {
                 "frame_id": frame,
                 **{key: str(files[row]) for key, files in paths.items()},
-                "depth_scale": self.depth_scale,
+                "depth_format": self.depth_format,
+                "intrinsics": cameras.of(frame),
                 "label_coding": coding,
                 # For mmseg's own loaders, in a pipeline without depth.
                 "label_map": self.label_map,

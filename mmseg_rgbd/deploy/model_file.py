@@ -48,6 +48,10 @@ class ModelFile:
     provenance: dict[str, Any]
 
 
+def is_model_file(path: object) -> bool:
+    return path in SHIPPED or str(path).endswith(SUFFIX)
+
+
 def write_model_file(path: Path, about: ModelFile, weights: Mapping[str, Tensor]) -> None:
     # JSON has no tuples, and mmcv tells a size from a list of sizes by its type.
     about = _checked(about, "The config", lambda items: {"tuple": items})

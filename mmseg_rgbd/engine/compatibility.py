@@ -131,11 +131,27 @@ def require_fitting(model: nn.Module, weights: Mapping[str, Any], source: object
         raise UserError(f"{source} does not fit the config's model: it {'; '.join(found)}. {fix}")
 
 
+def needs_new_classifier(
+    checkpoint: Mapping[str, Any], model: nn.Module, classes: Sequence[str]
+) -> bool:
+    lacking = model.state_dict().keys() - checkpoint["state_dict"].keys()
+    has_others = saved_classes(checkpoint) not in ([], list(classes))
+    return has_others or any(".known." in key for key in lacking)
+
+
 def with_new_classifier(checkpoint: Mapping[str, Any], model: nn.Module) -> dict[str, Any]:
-    """Ready a checkpoint for fine-tuning on other classes, with the model's untrained logits."""
-    fresh = {key: value for key, value in model.state_dict().items() if ".conv_seg." in key}
+    """Ready a checkpoint for fine-tuning on other classes, with the model's untrained logits.
+
+    A head with `known_classes` takes the checkpoint's classifier as its prior.
+    """
+    saved, fresh = checkpoint["state_dict"], {}
+    for key, value in model.state_dict().items():
+        if ".conv_seg." in key or key.endswith(".known.counts"):
+            fresh[key] = value
+        elif ".known." in key and key not in saved:
+            fresh[key] = saved.get(key.replace(".known.classifier.", ".conv_seg."), value)
     meta = {key: value for key, value in checkpoint["meta"].items() if key != "dataset_meta"}
-    return {**checkpoint, "meta": meta, "state_dict": {**checkpoint["state_dict"], **fresh}}
+    return {**checkpoint, "meta": meta, "state_dict": {**saved, **fresh}}
 
 
 def _class_name(block: Mapping[str, Any]) -> str:

@@ -12,9 +12,12 @@ from mmengine.runner import Runner
 from mmseg.registry import RUNNERS
 from torch import nn
 
+from ..deploy.encoders import encoder_weights
+from ..deploy.model_file import is_model_file, read_model_file
 from ..errors import UserError
-from ..files.atomic import replacing, sole_writer_in, write_bytes
+from ..files.atomic import replacing, sole_writer_in
 from ..files.checkpoints import plain_data, read_checkpoint
+from ..files.config_text import write_config_text
 from . import compatibility
 from .checkpoint_hook import SafeCheckpointHook
 from .guard_hook import FiniteGuardHook
@@ -96,16 +99,18 @@ class RGBDRunner(Runner):
         super().load_or_resume()
         if self._is_training and is_main_process():
             # Not under the config's own name, which would make mim's search for it ambiguous.
-            write_bytes(Path(self.work_dir, "config.py"), self.cfg.pretty_text.encode())
+            write_config_text(Path(self.work_dir, "config.py"), self.cfg.pretty_text)
 
     def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
-        checkpoint = read_checkpoint(filename)
+        checkpoint = self._read(filename)
         loader = self.train_dataloader if self._is_training else self.test_dataloader
         classes = list(loader.dataset.metainfo["classes"])
         if self._resume:
             self._check_resumable(checkpoint, filename)
-        elif self._is_training and compatibility.saved_classes(checkpoint) not in ([], classes):
-            self.logger.info(f"{filename} has other classes, so the classifier starts afresh.")
+        elif self._is_training and compatibility.needs_new_classifier(
+            checkpoint, self.segmentor, classes
+        ):
+            self.logger.info(f"Fine-tuning {filename} with a new classifier.")
             checkpoint = compatibility.with_new_classifier(checkpoint, self.segmentor)
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
         compatibility.load_weights(self.segmentor, checkpoint, filename, self.cfg, classes)
@@ -147,7 +152,7 @@ class RGBDRunner(Runner):
             return
         latest = latest_checkpoint(self.work_dir)
         source = str(latest) if latest else self._load_from
-        meta = read_checkpoint(source)["meta"] if source else {}
+        meta = read_checkpoint(source)["meta"] if source and not is_model_file(source) else {}
         # A finished run in load_from is what a fine-tuning config starts from, not a run to resume.
         length = meta.get(compatibility.RECORD_KEY, {}).get("schedule", {}).get("iterations", 0)
         if latest or meta.get("iter", 0) < length:
@@ -161,8 +166,24 @@ class RGBDRunner(Runner):
 
     def _init_model_weights(self) -> None:
         # A checkpoint replaces every weight, so pretrained ones need not be fetched.
-        if self._load_from is None:
+        if self._load_from is None or is_model_file(self._load_from):
             super()._init_model_weights()
+
+    def _read(self, filename: str) -> dict[str, Any]:
+        """A checkpoint, or a model file as one."""
+        if not is_model_file(filename):
+            return read_checkpoint(filename)
+        if not self._is_training:
+            raise UserError(f"{filename} is a model file. Score it with `predict` and `score`.")
+        about, weights = read_model_file(filename)
+        fix = "Leave the encoder's name and pretrained weights as they were, or drop load_from."
+        weights |= encoder_weights(self.segmentor, about, filename, fix)
+        # Fine-tuning may change how the input is encoded, so there is nothing to hold it to.
+        meta = {
+            "dataset_meta": {"classes": about.classes},
+            compatibility.RECORD_KEY: {"inputs": {}},
+        }
+        return {"state_dict": weights, "meta": meta}
 
     def _check_resumable(self, checkpoint: dict[str, Any], filename: str) -> None:
         fix = "Resume with the options that the run began with, or fine-tune it through load_from."

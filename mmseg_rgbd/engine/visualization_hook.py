@@ -11,8 +11,9 @@ from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
 
 from ..drawing import paint_depth, paint_labels, panel_row, with_legend
+from ..files.depth import DepthFormat, read_depth
 from ..files.frames import frame_id, result_path
-from ..files.images import read_colour, read_depth, write_image
+from ..files.images import read_colour, write_image
 
 _PANEL_HEIGHT = 360
 
@@ -63,7 +64,8 @@ class RGBDVisualizationHook(Hook):
 def _draw(sample: SegDataSample, metainfo: dict[str, Any]) -> np.ndarray:
     panels = {"RGB": read_colour(sample.img_path)}
     if "depth_path" in sample:
-        panels["Depth"] = paint_depth(read_depth(sample.depth_path))
+        form = sample.get("depth_format", DepthFormat())
+        panels["Depth"] = paint_depth(read_depth(sample.depth_path, form, sample.img_path))
     maps = {
         title: sample.get(key).data[0].long().cpu().numpy()
         for title, key in (("Truth", "gt_sem_seg"), ("Prediction", "pred_sem_seg"))

@@ -2,14 +2,16 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ..errors import UserError, first_few
 from .atomic import require_not_an_input, write_bytes
+from .images import ARRAY_SUFFIXES, IMAGE_SUFFIXES
 
-_IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+_SUFFIXES = IMAGE_SUFFIXES | ARRAY_SUFFIXES
 
 
 class FrameFolder:
@@ -25,7 +27,7 @@ class FrameFolder:
             prefix = Path(parent).relative_to(self.folder)
             for name in names:
                 stem, suffix = os.path.splitext(name)
-                if suffix.lower() in _IMAGE_SUFFIXES and not name.startswith("."):
+                if suffix.lower() in _SUFFIXES and not name.startswith("."):
                     self._files[(prefix / stem).as_posix()].append(Path(parent, name))
         if not self._files:
             raise UserError(f"{folder} holds no images. Check the path.")
@@ -43,6 +45,28 @@ class FrameFolder:
                 twins = " and ".join(map(str, sorted(self._files[frame])))
                 raise UserError(f"{twins} both claim to be frame {frame}. Remove all but one.")
         return [self._files[frame][0] for frame in ids]
+
+    def listed_in(self, split: Path) -> list[str]:
+        """The IDs that a split's lines name. A line that names no file is left as it is."""
+        known = {normalize("NFC", frame): frame for frame in self._files}  # macOS decomposes.
+        ids = [
+            next((known[name] for name in _readings(normalize("NFC", line)) if name in known), line)
+            for line in read_list(split)
+        ]
+        _require_unique(ids, split)
+        return ids
+
+
+def _readings(line: str) -> Iterator[str]:
+    """What a line may mean, longest first: it may be a path, quoted, with more columns after it."""
+    yield line
+    for column in line, *(line.split(gap)[0] for gap in "\t,; "):
+        parts = column.strip("\"' ").replace("\\", "/").split("/")
+        for start in range(len(parts)):
+            yield (name := "/".join(parts[start:]))
+            stem, suffix = os.path.splitext(name)
+            if suffix.lower() in _SUFFIXES:
+                yield stem
 
 
 def frame_id(sample: Any) -> str:
@@ -67,9 +91,13 @@ def read_list(path: Path) -> list[str]:
     names = [line.strip() for line in text.splitlines() if line.strip()]
     if not names:
         raise UserError(f"{path} is empty. Write one name a line.")
+    _require_unique(names, path)
+    return names
+
+
+def _require_unique(names: Sequence[str], path: Path) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"{path} lists {first_few(repeated)} more than once. Keep one line each.")
-    return names
 
 
 def write_list(path: Path, names: Sequence[str]) -> None:

@@ -1,15 +1,19 @@
-"""Colour, depth and label images, from files or arrays.
+"""Colour and label images, from files or arrays.
 
 Pixels are used as stored. An EXIF rotation is ignored, as it would turn colour without its depth.
 """
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from ..errors import UserError, first_line
 from .atomic import replacing
@@ -17,53 +21,40 @@ from .atomic import replacing
 ImageSource = str | PathLike[str] | np.ndarray
 
 MAX_PIXELS = 50_000_000
-_SATURATED = 65535
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+ARRAY_SUFFIXES = {".npy", ".npz", ".pfm", ".exr"}
+# Not all that Pillow knows: for EPS, it would start Ghostscript on a stranger's file.
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP")
 
 
 def read_colour(source: ImageSource) -> np.ndarray:
     """Return (H, W, 3) uint8 RGB."""
+    name = name_of(source, "colour")
+    swapped = UserError(f"{name} looks like depth, not colour. Give the colour image first.")
     if isinstance(source, np.ndarray):
-        if source.dtype != np.uint8 or source.ndim != 3 or source.shape[2] != 3 or not source.size:
-            raise UserError(
-                f"The colour array is {source.dtype} {source.shape}. Give uint8 (H, W, 3), in RGB "
-                "order, before the depth."
-            )
-        return source
-    image = decode_image(source)
-    if image.mode.startswith(("I", "F")):
-        raise UserError(f"{source} looks like depth, not colour. Give the colour image first.")
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-
-
-def read_depth(source: ImageSource, units_per_metre: float | None = None) -> np.ndarray:
-    """Return (H, W) float32 metres, 0 where missing.
-
-    Without `units_per_metre`, integers are millimetres and floats are metres.
-    """
-    raw = source if isinstance(source, np.ndarray) else np.asarray(decode_image(source))
-    if raw.ndim == 3 and raw.shape[2] == 1:
-        raw = raw[..., 0]
-    if raw.ndim != 2 or raw.itemsize == 1 or raw.dtype.kind not in "iuf":
-        raise UserError(
-            f"{_name(source, 'depth')} is {raw.dtype} {raw.shape}, which is a picture, not a depth "
-            "map. Give the camera's own depth: one channel, 16-bit millimetres or float metres."
-        )
-    is_float = raw.dtype.kind == "f"
-    if units_per_metre is None:
-        units_per_metre = 1 if is_float else 1000
-    if not 0 < units_per_metre < np.inf:
-        raise UserError(f"The depth scale is {units_per_metre}. Give units a metre, such as 1000.")
-    valid = (raw > 0) & (np.isfinite(raw) if is_float else raw != _SATURATED)
-    return np.where(valid, raw, 0).astype(np.float32) / np.float32(units_per_metre)
-
-
-def read_pair(
-    rgb: ImageSource, depth: ImageSource, units_per_metre: float | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Read a frame's colour and depth, which must be the same size."""
-    colour, metres = read_colour(rgb), read_depth(depth, units_per_metre)
-    require_same_size(_name(depth, "depth"), metres.shape, _name(rgb, "colour"), colour.shape)
-    return colour, metres
+        pixels = source
+    elif Path(source).suffix.lower() in ARRAY_SUFFIXES:
+        raise swapped
+    else:
+        image = decode_image(source)
+        is_as_wanted = image.mode == "RGB" or image.mode.startswith(("I", "F"))
+        pixels = np.asarray(image if is_as_wanted else image.convert("RGB"))
+    if (
+        pixels.ndim not in (2, 3)
+        or not pixels.size
+        or np.atleast_3d(pixels).shape[2] not in (1, 3, 4)
+    ):
+        raise UserError(f"{name} has the shape {pixels.shape}. Give (H, W, 3), in RGB order.")
+    pixels = np.atleast_3d(pixels)
+    is_grey = pixels.shape[2] == 1
+    # A 16-bit grey photograph fills its range. Millimetres indoors stay in the lowest quarter.
+    if is_grey and pixels.itemsize > 1 and (pixels.dtype.kind != "u" or pixels.max() < 2**14):
+        raise swapped
+    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
+        raise UserError(f"{name} is {pixels.dtype}. Give uint8 or uint16, before the depth.")
+    if pixels.itemsize == 2:
+        pixels = (pixels >> 8).astype(np.uint8)
+    return np.ascontiguousarray(pixels.repeat(3, 2) if is_grey else pixels[..., :3])
 
 
 def read_label(path: str | Path) -> np.ndarray:
@@ -97,23 +88,62 @@ def write_image(path: Path, pixels: np.ndarray) -> None:
 
 def decode_image(path: str | PathLike[str], content: BytesIO | None = None) -> Image.Image:
     """Decode the whole file, or `content` in its name."""
-    too_large = f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down."
+    with opened_image(path, content) as image:
+        image.load()
+    return image
+
+
+@contextmanager
+def opened_image(
+    path: str | PathLike[str], content: BytesIO | None = None
+) -> Iterator[Image.Image]:
+    """An image whose header has passed, and whose pixels are not yet read."""
     try:
-        with Image.open(content or Path(path)) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise UserError(too_large)
-            image.load()
-    except Image.DecompressionBombError as error:
-        raise UserError(too_large) from error
+        with Image.open(content or Path(path), formats=_FORMATS) as image:
+            require_small(path, image.width * image.height)
+            if image.format == "TIFF" and content is None:
+                require_plain_tiff(path)
+            yield image
+    except UserError:
+        raise
+    except Image.DecompressionBombError:
+        require_small(path, MAX_PIXELS + 1)
     except FileNotFoundError as error:
         raise UserError(f"{path}: no such file. Check the path.") from error
-    except (OSError, SyntaxError) as error:  # Pillow's SyntaxError is a broken PNG chunk.
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow's SyntaxError is a broken chunk.
         raise UserError(
             f"Cannot read {path} as an image ({first_line(error)}). Replace it with a whole PNG, "
             "JPEG or TIFF file."
         ) from error
-    return image
 
 
-def _name(source: ImageSource, role: str) -> str:
+def require_small(path: object, pixels: int) -> None:
+    if pixels > MAX_PIXELS:
+        raise UserError(f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down.")
+
+
+def require_plain_tiff(path: str | PathLike[str]) -> None:
+    """Read the tags alone, which Pillow can do for kinds of TIFF that it cannot decode."""
+    with open(path, "rb") as file:
+        start = file.read(16)
+        try:
+            tags = ImageFileDirectory_v2(
+                start if start[2:3] == b"+" else start[:8]
+            )  # + is BigTIFF.
+            file.seek(tags.next)
+            tags.load(file)
+            require_small(path, tags[Tag.ImageWidth] * tags[Tag.ImageLength])
+        except (SyntaxError, KeyError, TypeError, struct.error) as error:
+            raise UserError(
+                f"Cannot read {path}: it is no whole TIFF file. Save it again."
+            ) from error
+    if tags.get(Tag.Orientation, 1) != 1:
+        # Both Pillow and OpenCV would apply it.
+        raise UserError(
+            f"{path} has an orientation tag, which would turn it apart from the rest of its frame. "
+            "Save it without one, the same way up as they are."
+        )
+
+
+def name_of(source: ImageSource, role: str) -> str:
     return f"The {role} array" if isinstance(source, np.ndarray) else str(source)

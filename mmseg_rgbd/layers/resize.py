@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -11,7 +12,8 @@ _MIN_SIDE = 32
 
 def resize_to(maps: Tensor, size: Sequence[int], *, align_corners: bool = False) -> Tensor:
     """Resize (B, C, h, w) to `size`: never by a factor, as backbones round odd sizes apart."""
-    if tuple(maps.shape[2:]) == tuple(size):
+    # In an export, sizes that are equal for its example may differ for another frame.
+    if not torch.compiler.is_compiling() and tuple(maps.shape[2:]) == tuple(size):
         return maps
     return F.interpolate(maps, size=tuple(size), mode="bilinear", align_corners=align_corners)
 

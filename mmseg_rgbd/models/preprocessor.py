@@ -47,7 +47,7 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
 
     def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
         data = self.cast_data(data)
-        inputs = [self._normalise(sample) for sample in data["inputs"]]
+        inputs = [self.normalise(sample) for sample in data["inputs"]]
         if training:
             for sample, target in zip(inputs, data["data_samples"], strict=True):
                 if "gt_sem_seg" not in target or target.gt_sem_seg.shape != sample.shape[1:]:
@@ -62,7 +62,7 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
             )
         return super().forward({**data, "inputs": inputs}, training)
 
-    def _normalise(self, sample: Tensor) -> Tensor:
+    def normalise(self, sample: Tensor) -> Tensor:
         channels, known = len(sample), len(self.input_mean)
         if channels < 4 or known not in (4, channels):
             raise UserError(

@@ -7,6 +7,7 @@ from mmcv import transforms as mmcv
 from mmseg.datasets import transforms as mmseg
 
 from ...errors import UserError
+from ..encodings import AlreadyEncoded
 from .encode import EncodeDepth
 from .loading import LoadLabel, LoadRGBD
 from .pack import PackRGBDInputs
@@ -74,8 +75,16 @@ def check_pipeline(transforms: Sequence[Any]) -> None:
         )
     if SimulateSensor in kinds[kinds.index(EncodeDepth) :]:
         raise UserError("SimulateSensor works on metres. Put it before EncodeDepth.")
+    if SimulateSensor in kinds and picture_channels(transforms):
+        raise UserError("SimulateSensor works on metres, which AlreadyEncoded lacks. Remove it.")
     if LoadLabel in kinds:
         _check_label_position(steps, any(type(step) is mmcv.TestTimeAug for step in transforms))
+
+
+def picture_channels(transforms: Sequence[Any]) -> int | None:
+    """How many channels the depth files hold, if the pipeline takes them as already encoded."""
+    encodings = [step.encoding for step in _flatten(transforms) if type(step) is EncodeDepth]
+    return next((each.channels for each in encodings if isinstance(each, AlreadyEncoded)), None)
 
 
 def _check_label_position(steps: list[Any], is_tta: bool) -> None:

@@ -1,11 +1,15 @@
 """The pipeline step that applies a depth encoding."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from mmcv.transforms import BaseTransform
 from mmseg.registry import MODELS, TRANSFORMS
+from torch import Tensor
+
+from ...files.camera import intrinsics_for
 
 
 @TRANSFORMS.register_module()
@@ -15,8 +19,16 @@ class EncodeDepth(BaseTransform):
     def __init__(self, *, encoding: Mapping[str, Any]) -> None:
         self.encoding = MODELS.build(encoding)
 
+    def encode(
+        self, depth: Tensor, intrinsics: Sequence[float] | None, frame: object = "the frame"
+    ) -> Tensor:
+        if intrinsics is not None and getattr(self.encoding, "uses_intrinsics", False):
+            return self.encoding(depth, intrinsics_for(intrinsics, depth.shape[2:], frame))
+        return self.encoding(depth)
+
     @torch.no_grad()
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        encoded = self.encoding(torch.from_numpy(results["depth"])[None, None])
+        depth = torch.from_numpy(np.atleast_3d(results["depth"])).permute(2, 0, 1)[None]
+        encoded = self.encode(depth, results.get("intrinsics"), results.get("img_path"))
         results["depth"] = encoded[0].permute(1, 2, 0).contiguous().numpy()
         return results

@@ -1,36 +1,43 @@
 """Pipeline steps that read a frame."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
-import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
 from ...errors import UserError
-from ...files.images import read_label, read_pair, require_same_size
+from ...files.depth import DepthFormat, read_pair
+from ...files.images import ImageSource, name_of, read_label, require_same_size
 
 
-def loaded_frame(rgb: np.ndarray, metres: np.ndarray) -> dict[str, Any]:
-    """Lay a frame out for mmseg's transforms, which move whatever `seg_fields` lists."""
+def load_frame(
+    rgb: ImageSource, depth: ImageSource, form: DepthFormat, intrinsics: Sequence[float] | None
+) -> dict[str, Any]:
+    """Read a frame for mmseg's transforms, which move whatever `seg_fields` lists."""
+    colour, values = read_pair(rgb, depth, form)
     return {
-        "img": cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR),
-        "depth": metres,
-        "img_shape": rgb.shape[:2],
-        "ori_shape": rgb.shape[:2],
+        "img": cv2.cvtColor(colour, cv2.COLOR_RGB2BGR),
+        "depth": values,
+        "intrinsics": intrinsics,  # Checked by what uses them, so that no other model stops.
+        "img_path": name_of(rgb, "colour"),
+        "img_shape": colour.shape[:2],
+        "ori_shape": colour.shape[:2],
         "seg_fields": ["depth"],
     }
 
 
 @TRANSFORMS.register_module()
 class LoadRGBD(BaseTransform):
-    """Adds `img` (uint8 BGR) and `depth` (float32 metres, 0 where missing)."""
+    """Adds `img` (uint8 BGR) and `depth` (float32 metres, 0 where missing, or a picture)."""
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if "depth_path" not in results:
             raise UserError("This data set gives LoadRGBD no depth. Use type='RGBDDataset'.")
-        pair = read_pair(results["img_path"], results["depth_path"], results.get("depth_scale"))
-        return {**results, **loaded_frame(*pair)}
+        paths = results["img_path"], results["depth_path"]
+        form = results.get("depth_format", DepthFormat())
+        return {**results, **load_frame(*paths, form, results.get("intrinsics"))}
 
 
 @TRANSFORMS.register_module()

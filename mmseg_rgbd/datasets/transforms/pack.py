@@ -9,6 +9,8 @@ from mmseg.registry import TRANSFORMS
 
 from ...errors import UserError
 
+_OUR_META = ("frame_id", "depth_path", "depth_format")
+
 
 @TRANSFORMS.register_module()
 class PackRGBDInputs(PackSegInputs):
@@ -25,7 +27,7 @@ class PackRGBDInputs(PackSegInputs):
         inputs[:3], inputs[3:] = colour.transpose(2, 0, 1), depth.transpose(2, 0, 1)
 
         packed = super().transform({key: results[key] for key in results if key != "img"})
-        extra: dict[str, Any] = {k: results[k] for k in ("frame_id", "depth_path") if k in results}
+        extra: dict[str, Any] = {key: results[key] for key in _OUR_META if key in results}
         if "gt_seg_map" in results:
             # mmseg resizes a prediction to ori_shape, and it has to meet its label there.
             extra["ori_shape"] = results["gt_seg_map"].shape

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...layers.context import LocalContext, ProximityAttention
 from ...layers.guided_upsampling import GuidedUpsampling
+from ...layers.known_classes import KnownClasses
 from ...layers.voting import SurfaceVoting
 from ...structures import Pyramid
 from .defaults import plain_head_options
@@ -21,7 +22,8 @@ class GuidedHead(BaseDecodeHead):
     """Guide, tokens and the small input in; logits at the guide's size, where the loss is, out.
 
     With `num_heads`, proximity attention comes before the last of the `blocks`. `voting` holds
-    the options of a SurfaceVoting for inference, over x, y and the input's channels.
+    the options of a SurfaceVoting for inference, over x, y and the input's channels. With
+    `known_classes`, the classifier of so many classes that `load_from` holds is kept as a prior.
     """
 
     def __init__(
@@ -31,6 +33,7 @@ class GuidedHead(BaseDecodeHead):
         blocks: int = 2,
         num_heads: int = 0,
         voting: Mapping[str, Any] | None = None,
+        known_classes: int = 0,
         **options: Any,
     ) -> None:
         guide, channels, inputs = in_channels
@@ -45,8 +48,14 @@ class GuidedHead(BaseDecodeHead):
         self.norm = nn.LayerNorm(channels)
         self.upsample = GuidedUpsampling(guide, channels)
         self.voting = SurfaceVoting(**voting) if voting else None
+        self.known = None
+        if known_classes:
+            self.known = KnownClasses(channels, known_classes, self.out_channels)
+            for weight in self.conv_seg.parameters():
+                nn.init.zeros_(weight)
 
-    def forward(self, pyramid: Pyramid) -> Tensor:
+    def forward(self, pyramid: Pyramid, labels: Tensor | None = None) -> Tensor:
+        """`labels`, (B, H, W) at the guide's size, are for the prior to count in training."""
         guide, tokens, inputs = self._transform_inputs(pyramid)
         tokens = tokens.permute(0, 2, 3, 1)
         for block in self.local:
@@ -55,7 +64,13 @@ class GuidedHead(BaseDecodeHead):
                 tokens = self.attention(tokens, _places(depth).permute(0, 2, 3, 1))
             tokens = block(tokens)
         tokens = self.norm(tokens).permute(0, 3, 1, 2)
-        logits = self.upsample(self.cls_seg(tokens), tokens, guide)
+        logits = self.cls_seg(tokens)
+        if self.known is not None:
+            if self.training and labels is not None:
+                step = guide.shape[2] // tokens.shape[2]
+                self.known.count(tokens, labels[:, step // 2 :: step, step // 2 :: step])
+            logits = logits + self.known(tokens)
+        logits = self.upsample(logits, tokens, guide)
         if self.voting is None or self.training:
             return logits
         return self.voting(logits, _places(inputs))
@@ -63,10 +78,10 @@ class GuidedHead(BaseDecodeHead):
     def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
         # Not the parent's, which would spend most of the step on logits at the labels' size.
         labels = self._stack_batch_gt(samples).float()
-        labels = F.interpolate(labels, pyramid[0].shape[2:], mode="nearest-exact")
+        labels = F.interpolate(labels, pyramid[0].shape[2:], mode="nearest-exact")[:, 0].long()
         # Neighbours say much the same, so each step scores a different quarter of the pixels.
         y, x = torch.randint(2, (2,)).tolist()
-        logits, labels = self.forward(pyramid)[..., y::2, x::2], labels[:, 0, y::2, x::2].long()
+        logits, labels = self.forward(pyramid, labels)[..., y::2, x::2], labels[:, y::2, x::2]
         losses: dict[str, Any] = {}
         is_list = isinstance(self.loss_decode, nn.ModuleList)
         for loss in self.loss_decode if is_list else [self.loss_decode]:

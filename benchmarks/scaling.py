@@ -1,0 +1,40 @@
+"""Time and peak memory of `predict`, `check` and `score`, on N frames and on ten times as many.
+
+Usage: python benchmarks/scaling.py DATA_ROOT OUT [N]
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from mmseg_rgbd.files.frames import FrameFolder, read_list
+
+
+def linked_frames(source: Path, count: int, root: Path) -> None:
+    ids = read_list(source / "test.txt")[:count]
+    for kind in "rgb", "depth", "label":
+        (root / kind).mkdir(parents=True)
+        for path in FrameFolder(source / kind).paths(ids, fix=""):
+            (root / kind / path.name).symlink_to(path.resolve())
+
+
+def measure(count: int, *arguments: object) -> None:
+    start, command = time.perf_counter(), [sys.executable, "-m", "mmseg_rgbd", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(command)}")
+    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024  # As Linux counts.
+    print(f"{arguments[0]}, {count} frames: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    few = int(sys.argv[3]) if len(sys.argv) > 3 else 65
+    for count in few, 10 * few:
+        root = Path(sys.argv[2], str(count))
+        linked_frames(Path(sys.argv[1]), count, root)
+        measure(count, "predict", root / "rgb", root / "depth", "--out", root / "out")
+        measure(count, "check", root, "--dataset", "nyuv2", "--out", root / "sheet")
+        measure(count, "score", root / "out/labels", root / "label", "--dataset", "nyuv2")
