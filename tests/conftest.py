@@ -40,6 +40,12 @@ train_cfg = dict(max_epochs=3, val_interval=3)
 """
 
 
+def pytest_configure(config):
+    # A GPU's results differ from run to run, and most tests compare bits.
+    if config.option.markexpr != "gpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
 @pytest.fixture(autouse=True)
 def _isolated(request, tmp_path, monkeypatch):
     """Each test starts in an empty folder, in mmseg's scope, seeded, and without the model hub."""

@@ -56,6 +56,7 @@ def test_amp_changes_the_arithmetic_and_learns(tiny, checkpoint):
     assert evaluate(config, train(config, amp=True, epochs=40))["OA"] > 70
 
 
+@pytest.mark.gpu
 @pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
 def test_two_gpus_train_with_sync_batch_norm(tiny):
     python(*COMMAND, "train", tiny, "--amp", "--work-dir", "run")

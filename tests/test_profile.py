@@ -14,7 +14,7 @@ from mmseg_rgbd.apis.report import Report
 from mmseg_rgbd.evaluation.costs import WHOLE, count_multiply_adds, peak_memory
 from mmseg_rgbd.layers.attention import PooledCrossAttention
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
 
 class Segmentor(nn.Module):

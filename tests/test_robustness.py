@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from helpers import pixels, run, save
 from scipy import ndimage
 
@@ -153,7 +152,7 @@ def test_arguments_out_of_order_are_named(tiny, checkpoint, capsys):
         assert "with its checkpoint after it" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 def test_a_gpu_gives_the_cpus_scores(tiny, checkpoint):
     on_cpu, on_gpu = (
         robustness([load_checkpoint(tiny, checkpoint, device=d)]) for d in ("cpu", "cuda")
