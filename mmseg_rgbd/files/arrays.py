@@ -15,6 +15,7 @@ from ..errors import UserError, first_few, first_line
 from .images import MAX_PIXELS, opened_image, require_plain_tiff, require_small
 
 _MAX_CHANNELS = 4  # At the limit of pixels. A smaller array may have more.
+_DAMAGED = OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, cv2.error
 
 
 def read_array(source: str | PathLike[str]) -> np.ndarray:
@@ -27,7 +28,7 @@ def read_array(source: str | PathLike[str]) -> np.ndarray:
         return reader(path)
     except UserError:
         raise
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGED as error:
         raise UserError(
             f"Cannot read {path} ({first_line(error)}). Replace it with a whole file."
         ) from error
@@ -48,7 +49,8 @@ def _image(path: Path) -> np.ndarray:
     values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if values is None:
         raise ValueError("it is cut off, or no image")
-    return values[..., [2, 1, 0, 3][: values.shape[2]]] if values.ndim == 3 else values
+    channels = np.atleast_3d(values).shape[2]
+    return values[..., [2, 1, 0, *range(3, channels)]] if channels >= 3 else values
 
 
 def _npy(path: Path) -> np.ndarray:
