@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ..datasets.provenance import read_provenance
 from ..errors import UserError, first_few
 from ..files.camera import Cameras, intrinsics_for
-from ..files.depth import DepthFormat, read_depth, registered
+from ..files.depth import DepthFormat, read_depth, require_same_view
 from ..files.frames import FrameFolder, read_list
 from ..files.images import read_colour, read_label, require_same_size
 from ..labels import IGNORED, LabelCoding
@@ -153,7 +153,7 @@ def _read_frame(
                 frame.holes, sample = float((depth == 0).mean()), depth[::4, ::4]
                 frame.median = float(np.median(sample[sample > 0])) if sample.any() else None
             if frame.size:
-                registered(depth, frame.size, paths["depth"], paths["rgb"])
+                require_same_view(depth, frame.size, paths["depth"], paths["rgb"])
     if "label" in paths:
         with noting():
             ids = read_label(paths["label"])

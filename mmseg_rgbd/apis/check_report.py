@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
 from ..datasets.palette import distinct_colours
 from ..drawing import paint_depth, panel_row, stacked, tinted, with_depth_edges, with_legend
 from ..errors import first_few
 from ..files.depth import read_pair
-from ..files.images import read_label
+from ..files.images import read_label, resized_nearest
 from ..reporting.blocks import Table, number
 from ..reporting.formats import as_text
 from .check import Survey
@@ -77,13 +76,8 @@ def contact_sheet(survey: Survey) -> np.ndarray | None:
         paths = sound[index].paths
         colour, depth = read_pair(paths["rgb"], paths["depth"], survey.form)
         indices = survey.coding.to_indices(read_label(paths["label"]), paths["label"])
-        size = max(_PANEL_HEIGHT * colour.shape[1] // colour.shape[0], 1), _PANEL_HEIGHT
-        colour, depth, indices = (
-            cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT).reshape(
-                *size[::-1], *image.shape[2:]
-            )
-            for image in (colour, depth, indices)
-        )
+        size = _PANEL_HEIGHT, max(_PANEL_HEIGHT * colour.shape[1] // colour.shape[0], 1)
+        colour, depth, indices = (resized_nearest(m, size) for m in (colour, depth, indices))
         panels = {
             f"RGB, {sound[index].name}": colour,
             "Depth": paint_depth(depth),

@@ -27,7 +27,6 @@ _SUFFIXES = {
     "clouds": "ply",
     "labels": "png",
 }
-_PROBLEMS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -109,8 +108,7 @@ def require_no_problems(plan: Plan, problems: Sequence[str]) -> None:
     problems, total = [*plan.unpaired, *problems], len(plan.pairs) + len(plan.unpaired)
     if problems:
         count = [f"{len(problems)} of {total} frames failed."] if total > 1 else []
-        more = ["..."] if len(problems) > _PROBLEMS_SHOWN else []
-        raise UserError("\n".join([*count, *problems[:_PROBLEMS_SHOWN], *more]))
+        raise UserError("\n".join(count + problems))
 
 
 def _paired(

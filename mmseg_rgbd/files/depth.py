@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from os.path import samefile
 
-import cv2
 import numpy as np
 
 from ..errors import UserError
 from .arrays import read_array
-from .images import ImageSource, name_of, read_colour
+from .images import ImageSource, name_of, read_colour, resized_nearest
 
 MAX_DEPTH = 10.0  # Metres: NYUv2's farthest, and more than most indoor cameras reach.
 _MIN_MEDIAN = 0.05
@@ -45,7 +44,9 @@ def read_pair(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Read a frame's colour, and its depth at the colour's size."""
     colour = read_colour(rgb)
-    return colour, registered(read_depth(depth, form, rgb), colour.shape, depth, rgb)
+    values = read_depth(depth, form, rgb)
+    require_same_view(values, colour.shape, depth, rgb)
+    return colour, resized_nearest(values, colour.shape)
 
 
 def read_depth(
@@ -74,13 +75,11 @@ def read_depth(
     return _shares(raw, form, name)
 
 
-def registered(
+def require_same_view(
     values: np.ndarray, shape: tuple[int, ...], depth: ImageSource, rgb: ImageSource
-) -> np.ndarray:
-    """Bring depth to the colour's `shape`, by nearest neighbour, so that no hole is blended."""
+) -> None:
+    """Depth may have another size than the colour's `shape`, but not other proportions."""
     (rows, columns), (height, width) = values.shape[:2], shape[:2]
-    if (rows, columns) == (height, width):
-        return values
     if abs(columns * height / (rows * width) - 1) > _SHAPE_TOLERANCE:
         is_turned = abs(columns * width / (rows * height) - 1) <= _SHAPE_TOLERANCE
         raise UserError(
@@ -93,8 +92,6 @@ def registered(
                 "function. Resizing alone would put it beside its objects."
             )
         )
-    resized = cv2.resize(values, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-    return resized.reshape(height, width, *values.shape[2:])
 
 
 def _metres(raw: np.ndarray, form: DepthFormat, name: str) -> np.ndarray:

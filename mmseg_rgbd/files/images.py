@@ -10,6 +10,7 @@ from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base as Tag
@@ -77,6 +78,15 @@ def require_same_size(
             f"{name} is {shape[1]}x{shape[0]}, but {other_name} is {other_shape[1]}x"
             f"{other_shape[0]}. Save both at one size, aligned pixel for pixel."
         )
+
+
+def resized_nearest(values: np.ndarray, shape: Sequence[int]) -> np.ndarray:
+    """To the height and width in `shape`, blending no values: no reading with a hole, say."""
+    height, width = shape[:2]
+    if values.shape[:2] == (height, width):
+        return values
+    resized = cv2.resize(values, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    return resized.reshape(height, width, *values.shape[2:])  # OpenCV drops a single channel.
 
 
 def write_image(path: Path, pixels: np.ndarray) -> None:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ...errors import UserError, first_few
 from ...files.atomic import write_bytes, write_json
+from ...files.camera import CAMERA_FILE
 from ...files.frames import write_list
 from ...files.images import require_same_size, write_image
 from ..provenance import read_provenance, write_provenance
@@ -78,7 +79,7 @@ def write_dataset(plan: Plan, target: Path, request: Mapping[str, Any]) -> None:
         done = pool.map(convert, todo)  # An error, or Ctrl-C, cancels the frames that wait.
         for _ in tqdm(done, total=len(ids), initial=len(ids) - len(todo), unit="frame", delay=1):
             pass
-    write_json(target / "camera.json", plan.camera)
+    write_json(target / CAMERA_FILE, plan.camera)
     for name, split in plan.splits.items():
         write_list(target / f"{name}.txt", split)
     write_provenance(target, record, finished=True)
