@@ -1,16 +1,8 @@
 # SPGNet on SUN RGB-D, as published.
-_base_ = "./spgnet_nyu.py"
-model = dict(decode_head=dict(num_classes=37))
-
-sun = dict(type="SUNRGBDDataset", data_root="data/sunrgbd")
-# Frames of every camera are scored at 480x640, their labels too.
-scoring = [
-    *_base_.test_dataloader.dataset.pipeline[:2],
-    dict(type="LoadLabel"),
-    dict(type="Resize", scale=(640, 480)),
-    dict(type="PackRGBDInputs"),
+_base_ = [
+    "./_base_/models/spgnet.py",
+    "./_base_/datasets/sunrgbd.py",
+    "./_base_/protocols/spgnet.py",
+    "./_base_/runtime.py",
 ]
-train_dataloader = dict(batch_size=4, dataset=sun)
-val_dataloader = dict(dataset=dict(sun, pipeline=scoring))
-test_dataloader = dict(dataset=dict(sun, pipeline=scoring))
-del sun, scoring  # Overriding these in a child would change nothing.
+model = dict(decode_head=dict(num_classes=37))

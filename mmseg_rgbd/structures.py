@@ -25,7 +25,8 @@ def split_modalities(inputs: Tensor, *, depth_channels: int) -> tuple[Tensor, Te
         raise UserError(
             f"The encoder reads 3 colour channels and 1 or {depth_channels} of depth, but the "
             f"input has {inputs.shape[1]} in all. End the pipeline with PackRGBDInputs, and set "
-            "the encoder's depth_in_channels to what the depth encoding gives."
+            "the encoder's depth_in_channels, or its depth backbone's in_channels or in_chans, to "
+            "what the depth encoding gives."
         )
     rgb, depth = inputs[:, :3], inputs[:, 3:].expand(-1, depth_channels, -1, -1)
     # Either slice has to be copied to be dense, so choose the layout that convolves fastest.

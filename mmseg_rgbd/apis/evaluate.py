@@ -35,7 +35,7 @@ def evaluate(
     if checkpoint is None:
         raise UserError(f"{cfg.work_dir} holds no checkpoint. Name one after the config.")
     cfg.load_from = str(checkpoint)
-    if tta:
+    if tta or cfg.get("tta"):
         _use_tta(cfg)
     if extras:
         if "IoUMetric" in str(_first_metric(cfg)["type"]):  # It would take the option, unheeded.

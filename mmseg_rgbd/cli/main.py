@@ -13,6 +13,7 @@ from . import (
     evaluate,
     explain,
     export,
+    importing,
     init,
     predict,
     prepare,
@@ -39,6 +40,7 @@ _COMMANDS = {
     "explain": explain,
     "predict": predict,
     "export": export,
+    "import": importing,
     "score": score,
     "submit": submit,
 }

@@ -56,7 +56,8 @@ def write_model_file(path: Path, about: ModelFile, weights: Mapping[str, Tensor]
     # JSON has no tuples, and mmcv tells a size from a list of sizes by its type.
     about = _checked(about, "The config", lambda items: {"tuple": items})
     metadata = json.dumps({"format": MODEL_FORMAT, **vars(about)})
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in weights.items()}
+    # Copies, as safetensors refuses weights that two layers share.
+    tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in weights.items()}
     write_bytes(path, save(tensors, {_KEY: metadata}))
 
 

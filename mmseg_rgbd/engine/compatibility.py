@@ -11,6 +11,7 @@ from torch import nn
 
 from ..errors import UserError, first_few
 from ..files.checkpoints import plain_data
+from ..models.distillation import HINTS
 
 RECORD_KEY = "mmseg_rgbd"
 CHECKPOINT_FORMAT = 1
@@ -48,6 +49,12 @@ def input_settings(cfg: Any) -> dict[str, Any]:
         "depth_encoding": encodings[0] if encodings else None,
         "normalisation": {key: options[key] for key in _NORMALISATION if key in options},
     }
+
+
+def model_record(cfg: Any, model: nn.Module) -> dict[str, Any]:
+    """What `load_weights` holds a config to."""
+    inputs, modules = input_settings(cfg), module_settings(model)
+    return {"format": CHECKPOINT_FORMAT, "inputs": inputs, "modules": modules}
 
 
 def module_settings(model: nn.Module) -> dict[str, Any]:
@@ -113,9 +120,13 @@ def load_weights(
         message = f"{source} does not record its depth encoding, as RGBDRunner did not write it."
         print_log(message, logger="current", level=logging.WARNING)
 
-    require_fitting(model, checkpoint["state_dict"], source, fix)
+    # A student's checkpoint fits the plain model, and the plain model's fits a student.
+    wanted, saved_weights = model.state_dict(), checkpoint["state_dict"]
+    weights = {key: value for key, value in wanted.items() if key.startswith(HINTS)}
+    weights |= {k: v for k, v in saved_weights.items() if k in wanted or not k.startswith(HINTS)}
+    require_fitting(model, weights, source, fix)
     require_same(record.get("modules", {}), module_settings(model), source, fix)
-    model.load_state_dict(checkpoint["state_dict"])
+    model.load_state_dict(weights)
 
 
 def require_fitting(model: nn.Module, weights: Mapping[str, Any], source: object, fix: str) -> None:
@@ -146,7 +157,7 @@ def with_new_classifier(checkpoint: Mapping[str, Any], model: nn.Module) -> dict
     """
     saved, fresh = checkpoint["state_dict"], {}
     for key, value in model.state_dict().items():
-        if ".conv_seg." in key or key.endswith(".known.counts"):
+        if ".conv_seg." in key or ".side_seg." in key or key.endswith(".known.counts"):
             fresh[key] = value
         elif ".known." in key and key not in saved:
             fresh[key] = saved.get(key.replace(".known.classifier.", ".conv_seg."), value)

@@ -123,9 +123,7 @@ class RGBDRunner(Runner):
     @master_only
     def save_checkpoint(self, out_dir: str, filename: str, *args: Any, **options: Any) -> None:
         record = {
-            "format": compatibility.CHECKPOINT_FORMAT,
-            "inputs": compatibility.input_settings(self.cfg),
-            "modules": compatibility.module_settings(self.segmentor),
+            **compatibility.model_record(self.cfg, self.segmentor),
             "schedule": compatibility.schedule_settings(self.cfg, self.max_iters),
         }
         options["meta"] = {**(options.get("meta") or {}), compatibility.RECORD_KEY: record}

@@ -74,3 +74,10 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
         for part in slice(3), slice(3, None):
             sample[part].sub_(self.input_mean[part]).div_(self.input_std[part])
         return sample
+
+    def denormalise(self, sample: Tensor) -> Tensor:
+        colour, depth = (
+            sample[part] * self.input_std[part] + self.input_mean[part]
+            for part in (slice(3), slice(3, None))
+        )
+        return torch.cat([colour[self.colour_order], depth])

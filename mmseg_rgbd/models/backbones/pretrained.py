@@ -1,4 +1,4 @@
-"""Strict, safe loading of the pretrained weights that an mmseg or MMPretrain backbone names."""
+"""Strict, safe loading of pretrained weights that are not timm's."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,11 +10,40 @@ from torch import Tensor, nn
 
 from ...errors import UserError, first_few
 from ...files.checkpoints import read_checkpoint
+from ...files.key_tables import KeyTable, renamed
 
 _FIX = (
     "Set the backbone's init_cfg.checkpoint (and prefix) to a local copy of its weights, or train "
     "with --no-pretrained."
 )
+_FIX_PUBLISHED = (
+    "Download the backbone's ImageNet weights (docs/baselines.md has the links) and set its "
+    "`pretrained` to the file, or train with --no-pretrained."
+)
+
+
+def load_published(
+    model: nn.Module, source: bool | str | None, names: KeyTable, optional: str | None = None
+) -> None:
+    """Load a classifier's file, if one is named. Only keys that start with `optional` may lack."""
+    if not source:
+        return
+    wanted = model.state_dict()
+    try:
+        weights = renamed(read_checkpoint(str(source))["state_dict"], names, wanted)
+    except UserError as error:
+        raise UserError(f"{error}\n{_FIX_PUBLISHED}") from error
+    for key, value in wanted.items():
+        if optional and key.startswith(optional):
+            weights.setdefault(key, value)
+        elif (
+            key in weights and value.ndim == 4 and (value.shape[1], weights[key].shape[1]) == (1, 3)
+        ):
+            weights[key] = weights[key].sum(1, keepdim=True)  # As if depth were a grey image.
+    if wrong := [k for k, v in wanted.items() if k not in weights or weights[k].shape != v.shape]:
+        raise UserError(f"{source} did not supply {first_few(wrong)}.\n{_FIX_PUBLISHED}")
+    model.load_state_dict({key: weights[key] for key in wanted})
+    print_log(f"{source}: loaded {len(wanted)} pretrained tensors", logger="current")
 
 
 def init_backbone(backbone: Any) -> None:

@@ -1,7 +1,6 @@
-"""Five-stage backbones that an encoder can run one stage at a time.
+"""DDNet's five-stage backbones.
 
-Each has `channels`, `stage(index, maps)` and `pooled`, which says that the caller max-pools
-between stages, so that a decoder can unpool.
+`pooled` says that the caller max-pools between stages, so that a decoder can unpool.
 """
 
 from itertools import pairwise
@@ -26,7 +25,7 @@ class StagedVGG(BaseModule):
 
     def __init__(self, *, pretrained: bool | str | None = None, in_channels: int = 3) -> None:
         super().__init__()
-        self.pretrained = pretrained
+        self.pretrained, self.in_channels = pretrained, in_channels
         self.channels = list(VGG_WIDTHS)
         self.stages = nn.ModuleList(
             conv_stack([before, *[width] * depth])
@@ -68,19 +67,12 @@ class StagedResNet(TimmPyramid):
             name=name, pretrained=pretrained, out_indices=range(5), in_chans=in_channels
         )
         self.pooled = pooled
-        self.channels = self.model.feature_info.channels()
         if pooled:
             for path, layer in list(self.model.named_modules()):
                 if isinstance(layer, nn.Conv2d):
                     layer.stride = (1, 1)
                 elif isinstance(layer, nn.MaxPool2d | nn.AvgPool2d):
                     self.model.set_submodule(path, nn.Identity())
-
-    def stage(self, index: int, maps: Tensor) -> Tensor:
-        model = self.model
-        if index == 0:
-            return model.act1(model.bn1(model.conv1(maps)))
-        return model[f"layer{index}"](model.maxpool(maps) if index == 1 else maps)
 
 
 def _convolutions(model: nn.Module) -> list[nn.Conv2d]:

@@ -45,7 +45,8 @@ class TimmModel(BaseModule):
     def load_pretrained(self, source: bool | str, fix: str) -> None:
         """Keys that the source lacks stay random, so the caller must check the result."""
         theirs = self._pretrained_model(source, fix).state_dict()
-        self.model.load_state_dict(self.model.state_dict() | theirs)  # Ours may add weights.
+        ours = self.model.state_dict()  # It may have gained weights, or lost a stem.
+        self.model.load_state_dict({key: theirs.get(key, value) for key, value in ours.items()})
 
     def _pretrained_model(self, source: bool | str, fix: str) -> nn.Module:
         overlay = {} if source is True else {"file": str(Path(str(source)).expanduser())}

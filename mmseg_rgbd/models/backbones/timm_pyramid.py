@@ -1,25 +1,52 @@
 """Any timm model as a backbone."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ...errors import UserError
 from ...structures import Pyramid
 from .timm_model import TimmModel
 
 
 @MODELS.register_module()
 class TimmPyramid(TimmModel):
-    """An image in, a Pyramid out: by default the model's last four stages."""
+    """An image in, a Pyramid out: by default the model's last four stages.
+
+    An encoder may also run it a `stage` at a time, if timm holds the model as a chain of layers.
+    """
+
+    pooled = False
 
     def __init__(self, *, out_indices: Sequence[int] = (-4, -3, -2, -1), **options: Any) -> None:
         super().__init__(**{"features_only": True, "out_indices": tuple(out_indices), **options})
         self.channels_last_output = getattr(self.model, "output_fmt", None) == "NHWC"
+        self.in_channels = options.get("in_chans", 3)
+
+    @property
+    def channels(self) -> list[int]:
+        return self.model.feature_info.channels()
 
     def forward(self, image: Tensor) -> Pyramid:
         levels = self.model(image)
         if self.channels_last_output:
             return tuple(level.permute(0, 3, 1, 2) for level in levels)
         return tuple(levels)
+
+    def stage(self, index: int, maps: Tensor) -> Tensor:
+        """From the image or the level before, to level `index`: (B, C, H, W) both."""
+        if self.channels_last_output and index:
+            maps = maps.permute(0, 2, 3, 1)
+        for name in self.layers_by_stage()[index]:
+            maps = self.model[name](maps)
+        return maps.permute(0, 3, 1, 2) if self.channels_last_output else maps
+
+    def layers_by_stage(self) -> list[list[str]]:
+        if not hasattr(self.model, "return_layers"):
+            raise UserError(f"timm cannot run {self.name} stage by stage. Use ParallelEncoder.")
+        names = list(self.model)
+        ends = [place for place, name in enumerate(names, 1) if name in self.model.return_layers]
+        return [names[start:end] for start, end in pairwise([0, *ends])]

@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.models.decode_heads.psp_head import PPM
 from mmseg.registry import MODELS
 from torch import Tensor, nn
@@ -15,7 +14,7 @@ from ...layers.conv import ConvBNReLU, conv_stack, projection
 from ...layers.resize import resize_to
 from ...structures import Pyramid
 from ..backbones.staged import VGG_DEPTHS, VGG_WIDTHS
-from .defaults import plain_head_options
+from .base import PyramidHead
 
 _FIRST_STAGE_WITH_DROPOUT = 2
 
@@ -60,7 +59,7 @@ class Deconvolution(nn.Module):
 
 
 @MODELS.register_module()
-class DDNetHead(BaseDecodeHead):
+class DDNetHead(PyramidHead):
     """Five maps in, logits at the input's size out, through VGG-16's convolutions in reverse.
 
     `upsample` is "unpool" after a pooled encoder and "deconv" after a strided one. `pool_scales`
@@ -78,9 +77,7 @@ class DDNetHead(BaseDecodeHead):
     ) -> None:
         if upsample not in ("unpool", "deconv") or len(in_channels) != len(VGG_WIDTHS):
             raise UserError("Give DDNetHead five in_channels, and upsample='unpool' or 'deconv'.")
-        super().__init__(
-            list(in_channels), VGG_WIDTHS[0], **plain_head_options(in_channels, options)
-        )
+        super().__init__(in_channels, VGG_WIDTHS[0], **options)
         self.unpools = upsample == "unpool"
         self.context = (
             PyramidPooling(in_channels[-1], pool_scales) if pool_scales else nn.Identity()

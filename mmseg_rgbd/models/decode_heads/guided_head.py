@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
@@ -14,11 +13,11 @@ from ...layers.guided_upsampling import GuidedUpsampling
 from ...layers.known_classes import KnownClasses
 from ...layers.voting import SurfaceVoting
 from ...structures import Pyramid
-from .defaults import plain_head_options
+from .base import PyramidHead
 
 
 @MODELS.register_module()
-class GuidedHead(BaseDecodeHead):
+class GuidedHead(PyramidHead):
     """Guide, tokens and the small input in; logits at the guide's size, where the loss is, out.
 
     With `num_heads`, proximity attention comes before the last of the `blocks`. `voting` holds
@@ -37,7 +36,7 @@ class GuidedHead(BaseDecodeHead):
         **options: Any,
     ) -> None:
         guide, channels, inputs = in_channels
-        super().__init__(list(in_channels), channels, **plain_head_options(in_channels, options))
+        super().__init__(in_channels, channels, **options)
         self.local = nn.ModuleList(LocalContext(channels) for _ in range(blocks))
         self.attention = None
         if num_heads:
@@ -77,17 +76,11 @@ class GuidedHead(BaseDecodeHead):
 
     def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
         # Not the parent's, which would spend most of the step on logits at the labels' size.
-        labels = self._stack_batch_gt(samples).float()
-        labels = F.interpolate(labels, pyramid[0].shape[2:], mode="nearest-exact")[:, 0].long()
+        labels = self.labels_at(pyramid[0].shape[2:], samples)
         # Neighbours say much the same, so each step scores a different quarter of the pixels.
         y, x = torch.randint(2, (2,)).tolist()
         logits, labels = self.forward(pyramid, labels)[..., y::2, x::2], labels[:, y::2, x::2]
-        losses: dict[str, Any] = {}
-        is_list = isinstance(self.loss_decode, nn.ModuleList)
-        for loss in self.loss_decode if is_list else [self.loss_decode]:
-            value = loss(logits, labels, ignore_index=self.ignore_index)
-            losses[loss.loss_name] = losses.get(loss.loss_name, 0) + value
-        return losses
+        return self.losses_of(logits, labels)
 
 
 def _places(maps: Tensor) -> Tensor:

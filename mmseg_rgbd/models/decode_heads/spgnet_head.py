@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch.nn.functional as F
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...layers.conv import ConvBNReLU
 from ...layers.resize import resize_to
 from ...structures import Pyramid
-from .defaults import plain_head_options
+from .base import PyramidHead
 
 
 @MODELS.register_module()
-class SPGNetHead(BaseDecodeHead):
+class SPGNetHead(PyramidHead):
     """Equations 35 and 36: a pyramid in, logits at its finest scale out."""
 
     def __init__(self, *, in_channels: Sequence[int], channels: int = 128, **options: Any) -> None:
-        super().__init__(list(in_channels), channels, **plain_head_options(in_channels, options))
+        super().__init__(in_channels, channels, **options)
         self.reduce = ConvBNReLU(sum(in_channels), channels)
         self.refine = ConvBNReLU(channels, channels, 3)
 

@@ -1,0 +1,7 @@
+# CMX-B2 on NYUv2, under SPGNet's protocol.
+_base_ = [
+    "../_base_/methods/cmx_b2.py",
+    "../_base_/datasets/nyuv2_hha.py",
+    "../_base_/protocols/epochs100.py",
+]
+train_dataloader = dict(batch_size=8)

@@ -1,0 +1,10 @@
+# DFormerv2-S on SUN RGB-D, under SPGNet's protocol.
+_base_ = [
+    "../_base_/methods/dformerv2_s.py",
+    "../_base_/datasets/sunrgbd.py",
+    "../_base_/protocols/epochs100.py",
+]
+train_dataloader = dict(batch_size=16)
+model = dict(backbone=dict(drop_path_rate=0.1), decode_head=dict(channels=1024, num_classes=37))
+optim_wrapper = dict(optimizer=dict(lr=8e-5))
+importer = "dformerv2_sun"

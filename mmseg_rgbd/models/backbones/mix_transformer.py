@@ -1,0 +1,46 @@
+"""SegFormer's Mix Transformer (Xie et al., NeurIPS 2021): PVT v2 with narrower MLPs."""
+
+from typing import Any
+
+from mmseg.registry import MODELS
+
+from ...files.key_tables import KeyTable
+from .pretrained import load_published
+from .timm_pyramid import TimmPyramid
+
+# From SegFormer's own names, which CMX and AsymFormer keep.
+MIT_KEYS: KeyTable = {
+    r"(^|model\.)patch_embed1": r"\1patch_embed",
+    **{rf"(^|model\.)patch_embed{n + 1}": rf"\1stages_{n}.downsample" for n in range(1, 4)},
+    **{rf"(^|model\.)block{n + 1}": rf"\1stages_{n}.blocks" for n in range(4)},
+    **{rf"(^|model\.)norm{n + 1}": rf"\1stages_{n}.norm" for n in range(4)},
+    r"dwconv\.dwconv": "dwconv",
+}
+_MMSEG_KEYS: KeyTable = {
+    r"^layers\.0\.0": "patch_embed",
+    r"^layers\.(\d)\.0": r"stages_\1.downsample",
+    r"^layers\.(\d)\.1": r"stages_\1.blocks",
+    r"^layers\.(\d)\.2": r"stages_\1.norm",
+    "projection": "proj",
+    r"attn\.in_proj_": "{q,kv}.",
+    r"attn\.out_proj": "proj",
+    r"ffn\.layers\.0": "mlp.fc1",
+    r"ffn\.layers\.1": "mlp.dwconv",
+    r"ffn\.layers\.4": "mlp.fc2",
+}
+
+
+@MODELS.register_module()
+class MiT(TimmPyramid):
+    """`size` is "b0" to "b5". `pretrained` is the path or address of SegFormer's or mmseg's file.
+
+    mmseg's own class cannot run a stage at a time, and has no fused attention.
+    """
+
+    def __init__(self, *, size: str, drop_path_rate: float = 0.1, **options: Any) -> None:
+        options.update(mlp_ratios=(4, 4, 4, 4), drop_path_rate=drop_path_rate)
+        super().__init__(name=f"pvt_v2_{size}", **options)
+
+    def init_weights(self) -> None:
+        load_published(self.model, self.pretrained, {**MIT_KEYS, **_MMSEG_KEYS})
+        self._is_init = True

@@ -1,0 +1,66 @@
+"""What our heads share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch.nn.functional as F
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from torch import Tensor, nn
+
+from ...structures import Pyramid
+
+
+class PyramidHead(BaseDecodeHead):
+    """Reads a whole pyramid, without mmseg's dropout, its loss over ignored pixels and its own
+    initialisation, none of which the papers have.
+    """
+
+    def __init__(self, in_channels: Sequence[int], channels: int, **options: Any) -> None:
+        defaults = {
+            "input_transform": "multiple_select",
+            "in_index": list(range(len(in_channels))),
+            "dropout_ratio": 0,
+            "loss_decode": {"type": "ValidPixelCrossEntropy"},
+            "init_cfg": None,
+        }
+        super().__init__(list(in_channels), channels, **(defaults | options))
+
+    def losses_of(self, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        """(B, K, H, W) and (B, H, W) in; each of `loss_decode` by name out."""
+        losses: dict[str, Any] = {}
+        is_list = isinstance(self.loss_decode, nn.ModuleList)
+        for loss in self.loss_decode if is_list else [self.loss_decode]:
+            value = loss(logits, labels, ignore_index=self.ignore_index)
+            losses[loss.loss_name] = losses.get(loss.loss_name, 0) + value
+        return losses
+
+    def labels_at(self, size: Sequence[int], samples: Any) -> Tensor:
+        labels = self._stack_batch_gt(samples).float()
+        return F.interpolate(labels, size, mode="nearest-exact")[:, 0].long()
+
+
+class SideOutputHead(PyramidHead):
+    """In training, also classifies the maps that `forward` appends to its second argument, and
+    scores each at its own size with the head's losses.
+    """
+
+    def __init__(self, *sizes: Any, side_channels: Sequence[int], **options: Any) -> None:
+        super().__init__(*sizes, **options)
+        self.side_seg = nn.ModuleList(nn.Conv2d(n, self.out_channels, 1) for n in side_channels)
+
+    def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
+        sides: list[Tensor] = []
+        losses = self.loss_by_feat(self.forward(pyramid, sides), samples)
+        losses["loss_sides"] = sum(
+            loss
+            for classify, maps in zip(self.side_seg, sides, strict=True)
+            for loss in self.losses_of(
+                classify(maps), self.labels_at(maps.shape[2:], samples)
+            ).values()
+        )
+        return losses
+
+
+def with_skip(doubled: Tensor, skip: Tensor) -> Tensor:
+    """An odd side was halved upwards, so that doubling gave one row or column too many."""
+    return doubled.narrow(2, 0, skip.shape[2]).narrow(3, 0, skip.shape[3]) + skip

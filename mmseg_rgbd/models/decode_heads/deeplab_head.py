@@ -1,0 +1,61 @@
+"""DeepLabv3+'s decoder (Chen et al., ECCV 2018), as SA-Gate and ShapeConv have it."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from mmcv.cnn import ConvModule
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...layers.resize import resize_to
+from ...structures import Pyramid
+from .base import PyramidHead
+
+_SKIP_CHANNELS = 48
+
+
+@MODELS.register_module()
+class DeepLabHead(PyramidHead):
+    """A fine and a coarse map in, logits at the fine one's size out. mmseg's own has separable
+    convolutions, and a 3x3 one after the pyramid, whose activation here is `context_act`.
+    """
+
+    def __init__(
+        self,
+        *,
+        in_channels: Sequence[int],
+        channels: int = 256,
+        dilations: Sequence[int] = (6, 12, 18),
+        context_act: Mapping[str, Any] | None = None,
+        context_dropout: float = 0.0,
+        **options: Any,
+    ) -> None:
+        super().__init__(in_channels, channels, **{"align_corners": True, **options})
+        fine, coarse = in_channels
+        block = partial(ConvModule, conv_cfg=self.conv_cfg, norm_cfg={"type": "BN"})
+        branch = partial(block, coarse, channels, act_cfg=dict(context_act or {"type": "ReLU"}))
+        self.branches = nn.ModuleList(
+            [branch(1), *(branch(3, padding=rate, dilation=rate) for rate in dilations)]
+        )
+        self.pooled = branch(1)
+        # One projection of all five, in two parts, as the pooled one is the same at every pixel.
+        self.project = nn.Conv2d(len(self.branches) * channels, channels, 1, bias=False)
+        self.project_pooled = nn.Conv2d(channels, channels, 1, bias=False)
+        self.context = nn.Sequential(
+            nn.BatchNorm2d(channels), self.pooled.activate, nn.Dropout(context_dropout)
+        )
+        self.skip = block(fine, _SKIP_CHANNELS, 1)
+        self.refine = nn.Sequential(
+            *(block(n, channels, 3, padding=1) for n in (channels + _SKIP_CHANNELS, channels))
+        )
+
+    def forward(self, pyramid: Pyramid) -> Tensor:
+        fine, coarse = self._transform_inputs(pyramid)
+        scene = self.project_pooled(self.pooled(coarse.mean((2, 3), keepdim=True)))
+        local = self.project(torch.cat([branch(coarse) for branch in self.branches], 1))
+        context = resize_to(
+            self.context(local + scene), fine.shape[2:], align_corners=self.align_corners
+        )
+        return self.cls_seg(self.refine(torch.cat([context, self.skip(fine)], 1)))

@@ -1,0 +1,80 @@
+"""ESANet's context module and decoder (Seichter et al., ICRA 2021, sections III-C and III-D)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...layers.conv import ConvBNReLU, projection
+from ...layers.factorised import FactorisedBlock, LightResidualBlock
+from ...structures import Pyramid
+from .base import SideOutputHead, with_skip
+
+_BINS = (1, 5)
+
+
+class LearnedUpsampling(nn.Conv2d):
+    """Repeats each pixel, and smooths each channel with a 3x3 kernel that starts as bilinear."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__(channels, channels, 3, padding=1, groups=channels)
+
+    @torch.no_grad()
+    def reset_parameters(self) -> None:
+        taps = torch.tensor([0.25, 0.5, 0.25])
+        self.weight.copy_(taps[:, None] * taps)
+        self.get_parameter("bias").zero_()
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return super().forward(F.interpolate(maps, scale_factor=2))
+
+
+@MODELS.register_module()
+class ESANetHead(SideOutputHead):
+    """A pyramid in, logits at four times its finest size out. `widths` run from fine to coarse.
+
+    `light` gives SGACNet's blocks in place of ESANet's.
+    """
+
+    def __init__(
+        self,
+        *,
+        in_channels: Sequence[int],
+        widths: Sequence[int] = (128, 256, 512),
+        blocks: int = 3,
+        light: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(in_channels, widths[0], side_channels=widths[::-1], **options)
+        coarsest, reduced = in_channels[-1], in_channels[-1] // len(_BINS)
+        self.pooled = nn.ModuleList(ConvBNReLU(coarsest, reduced) for _ in _BINS)
+        self.context = ConvBNReLU(coarsest + reduced * len(_BINS), widths[-1])
+        self.project = nn.ModuleList(map(projection, in_channels[:-1], widths))
+        block = LightResidualBlock if light else FactorisedBlock
+        self.stages = nn.ModuleList(
+            nn.Sequential(ConvBNReLU(coarser, width, 3), *(block(width) for _ in range(blocks)))
+            for width, coarser in pairwise([*widths, widths[-1]])
+        )
+        self.upsample = nn.ModuleList(map(LearnedUpsampling, widths))
+        self.conv_seg = nn.Sequential(
+            nn.Conv2d(self.channels, self.out_channels, 3, padding=1),
+            *(LearnedUpsampling(self.out_channels) for _ in range(2)),
+        )
+
+    def forward(self, pyramid: Pyramid, sides: list[Tensor] | None = None) -> Tensor:
+        *skips, maps = self._transform_inputs(pyramid)
+        pooled = [
+            F.interpolate(reduce(F.adaptive_avg_pool2d(maps, bins)), maps.shape[2:])
+            for reduce, bins in zip(self.pooled, _BINS, strict=True)
+        ]
+        maps = self.context(torch.cat([maps, *pooled], 1))
+        for index in reversed(range(len(skips))):
+            maps = self.stages[index](maps)
+            if sides is not None:
+                sides.append(maps)
+            maps = with_skip(self.upsample[index](maps), self.project[index](skips[index]))
+        return self.cls_seg(maps)

@@ -1,0 +1,36 @@
+"""AsymFormer's encoder (Du et al., CVPR Workshops 2024, section 3.1)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ...layers.resize import resize_to
+from ...structures import Pyramid
+from ..fusion.slots import build_blocks
+from .staged_pair import StagedPair
+
+
+@MODELS.register_module()
+class AsymmetricEncoder(StagedPair):
+    """(B, 3+D, H, W) in; the narrow depth branch's Pyramid out.
+
+    From its second stage on, it is fused with the wide colour branch, which is not projected: the
+    `fuse` block takes `rgb_channels`.
+    """
+
+    def __init__(
+        self, *, rgb: Mapping[str, Any], depth: Mapping[str, Any], fuse: Mapping[str, Any]
+    ) -> None:
+        super().__init__(rgb, depth)
+        fuse = {**fuse, "rgb_channels": self.rgb.channels[1:]}
+        self.fuse = build_blocks(fuse, self.depth.channels[1:])
+
+    def forward(self, inputs: Tensor) -> Pyramid:
+        rgb, depth = self.split(inputs)
+        rgb, levels = self.rgb.stage(0, rgb), [self.depth.stage(0, depth)]
+        for index, fuse in enumerate(self.fuse, 1):
+            rgb, depth = self.rgb.stage(index, rgb), self.depth.stage(index, levels[-1])
+            levels.append(fuse(resize_to(rgb, depth.shape[2:]), depth))
+        return tuple(levels)

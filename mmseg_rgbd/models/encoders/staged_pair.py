@@ -1,0 +1,30 @@
+"""What the encoders share that run two backbones a stage at a time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ...errors import UserError
+from ...layers.resize import enlarge_if_tiny
+from ...structures import split_modalities
+
+
+class StagedPair(BaseModule):
+    """Each backbone has `in_channels`, `channels` and `stage(index, maps)`."""
+
+    def __init__(self, rgb: Mapping[str, Any], depth: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.rgb, self.depth = MODELS.build(rgb), MODELS.build(depth)
+        if not (hasattr(self.rgb, "stage") and hasattr(self.depth, "stage")):
+            raise UserError(
+                f"{type(self).__name__} runs stage by stage. Use TimmPyramid, MiT, StagedVGG or "
+                "StagedResNet."
+            )
+        if len(self.rgb.channels) != len(self.depth.channels):
+            raise UserError("The two backbones differ in their count of stages. Set out_indices.")
+
+    def split(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        return split_modalities(enlarge_if_tiny(inputs), depth_channels=self.depth.in_channels)

@@ -1,0 +1,65 @@
+"""CMX's Feature Fusion Module (Zhang et al., T-ITS 2023, section III-C)."""
+
+import torch
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...layers.full_precision import full_precision
+
+
+class ExchangePath(nn.Module):
+    """One modality's half of the exchange, on (B, N, C) tokens."""
+
+    def __init__(self, channels: int, num_heads: int) -> None:
+        super().__init__()
+        self.num_heads = num_heads
+        self.expand = nn.Linear(channels, 2 * channels)
+        self.key_value = nn.Linear(channels, 2 * channels, bias=False)
+        self.output = nn.Linear(2 * channels, channels)
+        self.norm = nn.LayerNorm(channels)
+
+    def offer(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """What it keeps, (B, N, 2C), and its context for the other path, (B, heads, d, d)."""
+        expanded = self.expand(tokens).relu()
+        key, value = map(self._heads, self.key_value(expanded.chunk(2, -1)[1]).chunk(2, -1))
+        with full_precision(tokens):  # A sum over all pixels overflows float16.
+            precision = self.norm.weight.dtype
+            context = key.mT.to(precision) @ value.to(precision) * key.shape[-1] ** -0.5
+        return expanded, context.softmax(-2)
+
+    def forward(self, tokens: Tensor, expanded: Tensor, context: Tensor) -> Tensor:
+        kept, query = expanded.chunk(2, -1)
+        attended = (self._heads(query) @ context).transpose(1, 2).flatten(2)
+        return self.norm(tokens + self.output(torch.cat([kept, attended], -1)))
+
+    def _heads(self, tokens: Tensor) -> Tensor:
+        return tokens.unflatten(2, (self.num_heads, -1)).transpose(1, 2)
+
+
+@MODELS.register_module()
+class ContextExchange(nn.Module):
+    """A *fuse* block: each map queries the other's context, and convolutions merge the two."""
+
+    recorded_settings = ("num_heads",)
+
+    def __init__(self, channels: int, *, num_heads: int = 1) -> None:
+        super().__init__()
+        self.num_heads = num_heads
+        self.rgb, self.depth = (ExchangePath(channels, num_heads) for _ in range(2))
+        self.shortcut = nn.Conv2d(2 * channels, channels, 1, bias=False)
+        self.merge = nn.Sequential(
+            nn.Conv2d(2 * channels, channels, 1),
+            nn.Conv2d(channels, channels, 3, padding=1, groups=channels),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(channels, channels, 1),
+            nn.BatchNorm2d(channels),
+        )
+        self.norm = nn.BatchNorm2d(channels)
+
+    def forward(self, rgb: Tensor, depth: Tensor) -> Tensor:
+        size = rgb.shape[2:]
+        rgb, depth = rgb.flatten(2).mT, depth.flatten(2).mT
+        (of_rgb, for_depth), (of_depth, for_rgb) = self.rgb.offer(rgb), self.depth.offer(depth)
+        paths = [self.rgb(rgb, of_rgb, for_rgb), self.depth(depth, of_depth, for_depth)]
+        both = torch.cat(paths, -1).unflatten(1, size).permute(0, 3, 1, 2)
+        return self.norm(self.shortcut(both) + self.merge(both))

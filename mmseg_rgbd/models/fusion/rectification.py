@@ -1,0 +1,36 @@
+"""CMX's Cross-Modal Feature Rectification (Zhang et al., T-ITS 2023, section III-B)."""
+
+import torch
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+
+@MODELS.register_module()
+class FeatureRectification(nn.Module):
+    """A *correct* block: each (B, C, H, W) map gains the other, weighted by channel and pixel."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.by_channel = nn.Sequential(
+            nn.Linear(4 * channels, 4 * channels),
+            nn.ReLU(),
+            nn.Linear(4 * channels, 2 * channels),
+            nn.Sigmoid(),
+        )
+        self.by_pixel = nn.Sequential(
+            nn.Conv2d(2 * channels, channels, 1), nn.ReLU(inplace=True), nn.Conv2d(channels, 2, 1)
+        )
+        self.into_depth, self.into_rgb = nn.Sigmoid(), nn.Sigmoid()
+
+    def forward(self, rgb: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
+        both = torch.cat([rgb, depth], 1)
+        pooled = torch.cat([both.mean((2, 3)), both.amax((2, 3))], 1)
+        rgb_channels, depth_channels = self.by_channel(pooled)[..., None, None].chunk(2, 1)
+        rgb_pixels, depth_pixels = self.by_pixel(both).chunk(2, 1)
+        return (
+            rgb.addcmul(depth, depth_channels + self.into_rgb(depth_pixels), value=0.5),
+            depth.addcmul(rgb, rgb_channels + self.into_depth(rgb_pixels), value=0.5),
+        )
+
+    def explained_maps(self) -> dict[str, nn.Module]:
+        return {"Gate into RGB": self.into_rgb, "Gate into depth": self.into_depth}
