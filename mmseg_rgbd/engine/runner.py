@@ -135,6 +135,10 @@ class RGBDRunner(Runner):
         if fn_name == "before_save_checkpoint":
             # Plain data alone, so that torch.load(weights_only=True) opens the file anywhere.
             checkpoint = arguments["checkpoint"]
+            for state in compatibility.nested_dicts(checkpoint.get("param_schedulers")):
+                # Such as OneCycleLR's method, which a resumed scheduler has anyway.
+                for key in [key for key, value in state.items() if callable(value)]:
+                    del state[key]
             hub = checkpoint["message_hub"]
             hub.update(log_scalars={}, resumed_keys=dict.fromkeys(hub["runtime_info"], True))
             checkpoint.update(meta=plain_data(checkpoint["meta"]), message_hub=plain_data(hub))
