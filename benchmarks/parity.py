@@ -19,7 +19,7 @@ import numpy as np
 import torch
 
 TOLERANCE = 1e-4
-ROUNDS = 1
+ROUNDS = 5
 
 
 def write_frame(rgb: str, depth: str, folder: Path) -> None:

@@ -6,9 +6,9 @@ Usage: python benchmarks/robustness.py data/nyuv2
 import sys
 
 import torch
-from against_stock import compare
 from mmengine.dataset import pseudo_collate
 from mmseg.evaluation import IoUMetric
+from timing import HEADING, compare, use_cores
 
 from mmseg_rgbd import load_config
 from mmseg_rgbd.apis.config import build_model
@@ -19,19 +19,19 @@ from mmseg_rgbd.apis.trained import TrainedModel
 def time_config(name: str, data_root: str) -> None:
     cfg = load_config(name, {"test_dataloader.dataset.indices": 1})
     trained = TrainedModel(cfg, build_model(cfg), name, {}, data_root=data_root, device="cpu")
-    metric = IoUMetric()
+    plain, metric = build_model(cfg), IoUMetric()
     metric.dataset_meta = trained.dataset.metainfo
 
     @torch.inference_mode()
     def stock(_: int) -> None:
         for _ in CONDITIONS:  # Spoiling the depth is left out, in its favour.
-            (sample,) = trained.model.test_step(pseudo_collate([trained.dataset[0]]))
+            (sample,) = plain.test_step(pseudo_collate([trained.dataset[0]]))
             metric.process({}, [sample.to_dict()])
 
-    compare(name, {"stock": stock, "ours": lambda _: robustness([trained])}, rounds=3)
+    compare(name, stock, lambda _: robustness([trained]), rounds=3)
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
+    print(f"{use_cores(1)}\n\n{HEADING}")
     for config in "spgnet_nyu_study", "spgnet_nyu_laptop":
         time_config(config, sys.argv[1])

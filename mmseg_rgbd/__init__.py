@@ -15,6 +15,7 @@ _EXPORTS = {
     "Segmentation": "segmentation",
     "UserError": "errors",
     "load_config": "apis.config",
+    "optimize_for_inference": "deploy.fast",
 }
 __all__ = ["register_all_modules", *_EXPORTS]
 

@@ -1,5 +1,6 @@
 """Writes model-index.yml and docs/zoo.md from the configs and configs/scores.yml."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import yaml
 
 from mmseg_rgbd.apis.config import build_dataset, build_model, load_config
 from mmseg_rgbd.apis.profile import example_input
+from mmseg_rgbd.deploy.folding import fold
 from mmseg_rgbd.engine.conditions import dataset_name
 from mmseg_rgbd.evaluation.costs import WHOLE, count_multiply_adds, count_parameters
 
@@ -22,6 +24,7 @@ _COLLECTIONS = [
     },
     {"Name": "DDNet", "README": "docs/ddnet.md"},
     {"Name": "Guided", "README": "docs/guided.md"},
+    {"Name": "Baselines", "README": "docs/baselines.md"},
 ]
 _INTRODUCTION = """\
 # Model zoo
@@ -33,14 +36,17 @@ _INTRODUCTION = """\
 Multiply-adds are for one 640×480 frame, attention included, as [`profile`](analysis.md#profile)
 counts them, although DDNet and the guided, laptop and study configs run on smaller frames.
 Each measured score links to its method: the data and label sizes differ, so these columns rank
-nothing. Weights ship for [two guided configs](models.md).
+nothing. Published scores of 100 epochs, from SPGNet's tables, do not compare with the
+authors' own, of [far longer runs](baselines.md#protocols).
+Weights ship for [two guided configs](models.md).
 
 | Config | Data | Parameters (M) | Multiply-adds (G) | Published mIoU | Measured mIoU |
 |---|---|---:|---:|---|---|
 """
 
 
-def zoo_files() -> dict[Path, str]:
+def zoo_files(known: Mapping[str, Any]) -> dict[Path, str]:
+    """The sizes of the configs that are `known` are not measured again."""
     scores = yaml.safe_load((REPOSITORY / "configs/scores.yml").read_text())
     paths = [
         path
@@ -52,7 +58,7 @@ def zoo_files() -> dict[Path, str]:
     models, rows = [], []
     for path in sorted(paths, key=lambda p: (_collection(p) != "SPGNet", p.parent.parts, p.name)):
         published, measured = (scores[kind].get(path.stem) for kind in ("published", "measured"))
-        models.append(model := _entry(path, published, measured))
+        models.append(model := _entry(path, published, measured, known.get(path.stem)))
         facts = model["Metadata"]
         cells = [
             f"[{path.stem}](../{model['Config']})",
@@ -72,15 +78,22 @@ def zoo_files() -> dict[Path, str]:
 
 def _collection(path: Path) -> str:
     place = path.relative_to(REPOSITORY).as_posix()
-    return next((name for name in ("DDNet", "Guided") if name.lower() in place), "SPGNet")
+    return next(
+        (name for name in ("Baselines", "DDNet", "Guided") if name.lower() in place), "SPGNet"
+    )
 
 
-def _entry(path: Path, published: Any, measured: Any) -> dict[str, Any]:
-    cfg = load_config(path)
-    data = dataset_name(build_dataset(cfg, "test", lazy_init=True))
+def _sizes(cfg: Any) -> dict[str, int]:
     with torch.device("meta"):  # Shapes alone: no memory, and no arithmetic.
         model = build_model(cfg)
-    inputs = example_input(cfg, (480, 640)).to("meta")
+    parameters, inputs = count_parameters(model), example_input(cfg, (480, 640)).to("meta")
+    fold(model)
+    return {"Parameters": parameters, "Multiply-adds": count_multiply_adds(model, inputs)[WHOLE]}
+
+
+def _entry(path: Path, published: Any, measured: Any, sizes: Any) -> dict[str, Any]:
+    cfg = load_config(path)
+    data = dataset_name(build_dataset(cfg, "test", lazy_init=True))
     scores = {"published mIoU": published, "measured mIoU": measured}
     metrics = {name: score[0] for name, score in scores.items() if score}
     results = [{"Task": "Semantic Segmentation", "Dataset": data, "Metrics": metrics}]
@@ -88,15 +101,11 @@ def _entry(path: Path, published: Any, measured: Any) -> dict[str, Any]:
         "Name": path.stem,
         "In Collection": _collection(path),
         "Config": path.relative_to(REPOSITORY).as_posix(),
-        "Metadata": {
-            "Training Data": data,
-            "Parameters": count_parameters(model),
-            "Multiply-adds": count_multiply_adds(model, inputs)[WHOLE],
-        },
+        "Metadata": {**(sizes or _sizes(cfg)), "Training Data": data},
         **({"Results": results} if metrics else {}),
     }
 
 
 if __name__ == "__main__":
-    for file, text in zoo_files().items():
+    for file, text in zoo_files({}).items():
         file.write_text(text, encoding="utf-8")

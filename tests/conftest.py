@@ -1,9 +1,12 @@
+import gc
 import os
 import shutil
+from functools import cache
 
 import pytest
 import torch
 from mmengine.registry import DefaultScope
+from yapf.yapflib import yapf_api
 
 import mmseg_rgbd
 from mmseg_rgbd.apis.train import train
@@ -12,6 +15,9 @@ from mmseg_rgbd.datasets.room_generator import write_rooms
 # Bit-identical results need one thread count, here and in the processes that tests start.
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
+# A short run spends half its time on formatting one config again, and on collecting garbage.
+_format = cache(lambda text, style, code=yapf_api.FormatCode: code(text, style_config=dict(style)))
+yapf_api.FormatCode = lambda text, style_config, **_: _format(text, (*style_config.items(),))
 
 TINY = """
 _base_ = "mmseg_rgbd::spgnet/spgnet_rooms.py"
@@ -44,6 +50,11 @@ def pytest_configure(config):
     # A GPU's results differ from run to run, and most tests compare bits.
     if config.option.markexpr != "gpu":
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+def pytest_collection_finish():
+    mmseg_rgbd.register_all_modules(init_default_scope=False)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

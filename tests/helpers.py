@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 from PIL import Image
 from torch import nn
@@ -48,7 +49,7 @@ def as_a_test(validation):
     """What testing the same checkpoint on the same frames should save."""
     scores = json.loads(validation.read_text())
     scores["scoring"]["stage"] = "test"
-    return scores
+    return scores | {"Loss": pytest.approx(scores["Loss"])}  # Testing folds batch norm.
 
 
 def assert_identical(first, second):

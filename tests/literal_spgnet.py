@@ -14,16 +14,12 @@ def conv(layer, x, kernel, groups=1):
 
 
 def bn(layer, x):
-    if layer.training:
-        mean, variance = x.mean((0, 2, 3)), x.var((0, 2, 3), unbiased=False)
-    else:
-        mean, variance = layer.running_mean, layer.running_var
-    scale = layer.weight / (variance + 1e-5).sqrt()
-    return (x - mean[:, None, None]) * scale[:, None, None] + layer.bias[:, None, None]
+    known = (None, None) if layer.training else (layer.running_mean, layer.running_var)
+    return F.batch_norm(x, *known, layer.weight, layer.bias, layer.training)
 
 
 def cbr(block, x, kernel, groups=1):
-    return bn(block.norm, conv(block.conv, x, kernel, groups)).clamp_min(0)
+    return bn(block.norm, conv(block.conv, x, kernel, groups)).relu_()
 
 
 def fusion_block(block, first, second):
@@ -102,14 +98,16 @@ def decoder(head, fused):
     return conv(head.conv_seg, cbr(head.refine, cbr(head.reduce, stacked, 1), 3), 1)  # 36
 
 
-def spgnet(model, rgb, depth):
-    """Equations 1 to 6, with Table 1's heads and ratios."""
-    neck, fused = model.neck, []
-    stages = zip(
-        model.backbone.rgb(rgb), model.backbone.depth(depth.repeat(1, 3, 1, 1)), strict=True
-    )
+def pyramid(model, rgb, depth):
+    """Equations 1 to 4, with Table 1's heads and ratios, on timm's own backbones."""
+    neck, fused, encoder = model.neck, [], model.backbone
+    stages = zip(encoder.rgb.model(rgb), encoder.depth.model(depth.repeat(1, 3, 1, 1)), strict=True)
     for i, (f_r, f_d) in enumerate(stages):
         heads = (1, 2, 4, 4)[i]
         pair = ccm(neck.correct[i], f_r, cbr(neck.project_depth[i], f_d, 1), heads, (8, 4, 4, 2)[i])
         fused.append(def_(neck.fuse[i], *pair, heads, (8, 4, 2, 1)[i]))
-    return up(decoder(model.decode_head, fused), rgb.shape[2:])
+    return fused
+
+
+def spgnet(model, rgb, depth):
+    return up(decoder(model.decode_head, pyramid(model, rgb, depth)), rgb.shape[2:])  # 5, 6

@@ -99,7 +99,8 @@ def test_bare_weights_and_the_stock_runners_checkpoints_load(tiny, checkpoint):
     stock = Runner.from_cfg(load_config(tiny, {"work_dir": "stock", "train_cfg.max_epochs": 1}))
     stock.train()
     scores = stock.val()
-    assert {**evaluate(tiny, "stock/epoch_1.pth"), **scores} == evaluate(tiny, "stock/epoch_1.pth")
+    tested = evaluate(tiny, "stock/epoch_1.pth")
+    assert {name: tested[name] for name in scores} == pytest.approx(scores)
 
 
 def test_fine_tuning_on_other_classes_keeps_all_but_the_classifier(tiny, checkpoint):

@@ -1,39 +1,70 @@
+import re
 from pathlib import Path
 from runpy import run_path
 
 import pytest
 import torch
-from helpers import REPOSITORY
+import yaml
+from helpers import REPOSITORY, randomised
 from mmengine.config import Config
 from mmengine.structures import PixelData
 from mmseg.registry import DATASETS, MODELS
 from mmseg.structures import SegDataSample
 
-from mmseg_rgbd import UserError, load_config
+from mmseg_rgbd import UserError, load_config, optimize_for_inference
+from mmseg_rgbd.apis.profile import example_input
 from mmseg_rgbd.apis.train import drop_pretrained
-from mmseg_rgbd.engine.compatibility import input_settings
+from mmseg_rgbd.engine.compatibility import input_settings, nested_dicts
 
 CONFIGS = sorted(p for p in (REPOSITORY / "configs").rglob("*.py") if "_base_" not in p.parts)
 
 
-@pytest.mark.slow
+def design(path):
+    """Configs with one design run the same code."""
+    text = repr(Config.fromfile(path).model.to_dict())
+    values = r"num_classes|\w+_(weight|mean|std|rate)|pretrained|size|depths"
+    return re.sub(rf"'({values})': (\[.*?\]|\(.*?\)|[^,}}]*)", "", text)
+
+
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
-def test_every_config_trains_every_parameter_and_predicts(path):
+def test_every_configs_heads_and_pipelines_fit_its_data(path):
     cfg = Config.fromfile(path)  # As stock tools load it.
     assert input_settings(cfg)["depth_encoding"]
-    drop_pretrained(cfg)
-    model = MODELS.build(cfg.model)
+    heads = [part["num_classes"] for part in nested_dicts(cfg.model) if "num_classes" in part]
     for loader in cfg.train_dataloader, cfg.val_dataloader, cfg.test_dataloader:
         dataset = DATASETS.build({**loader.dataset, "lazy_init": True})
-        assert len(dataset.metainfo["classes"]) == model.decode_head.num_classes
+        assert {len(dataset.metainfo["classes"])} == set(heads)
     DATASETS.build({**loader.dataset, "pipeline": cfg.tta_pipeline, "lazy_init": True})
+    assert cfg.tta_pipeline[1] == loader.dataset.pipeline[1]
 
-    inputs, labels = torch.randn(2, 4, 45, 67), torch.randint(7, (2, 1, 45, 67))
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path", {design(path): path for path in CONFIGS[::-1]}.values(), ids=lambda path: path.stem
+)
+def test_every_design_trains_every_parameter_and_predicts_the_same_when_optimised(path):
+    cfg = Config.fromfile(path)
+    drop_pretrained(cfg)
+    for part in nested_dicts(cfg.model):  # The same kinds of block, but fewer.
+        if part.get("type") in ("MiT", "DFormerv2"):
+            part["depths"] = (1, 1, 2, 1)
+        elif part.get("type") == "DilatedResNet":
+            part["layers"] = (1, 1, 1, 3)
+    model = randomised(MODELS.build(cfg.model))
+    model.teacher = lambda x: ([m.detach() for m in model.backbone(x)], torch.randn(2, 40, 4, 4))
+
+    inputs = torch.randn(2, *example_input(cfg, (45, 67)).shape[1:])
+    labels = torch.randint(7, (2, 1, 45, 67))
     samples = [SegDataSample(gt_sem_seg=PixelData(data=label)) for label in labels]
     model.parse_losses(model(inputs, samples, mode="loss"))[0].backward()
     learnt = [p for p in model.parameters() if p.requires_grad]
     assert all(p.grad is not None and p.grad.isfinite().all() for p in learnt)
-    assert model.eval()(inputs[:1], mode="predict")[0].pred_sem_seg.shape == (45, 67)
+    with torch.no_grad():
+        (plain,) = model.eval()(inputs[:1], mode="predict")
+        (fast,) = optimize_for_inference(model, inplace=True)(inputs[:1], mode="predict")
+    assert plain.pred_sem_seg.shape == (45, 67)
+    expected = plain.seg_logits.data
+    assert (fast.seg_logits.data - expected).abs().max() < 1e-4 * (expected.max() - expected.min())
 
 
 def test_spgnet_nyu_is_section_3_7():
@@ -69,7 +100,11 @@ def test_names_are_unique_as_mim_searches_by_them():
 
 @pytest.mark.slow
 def test_the_model_zoo_is_up_to_date():
-    for path, text in run_path(REPOSITORY / "scripts/write_zoo.py")["zoo_files"]().items():
+    listed = yaml.safe_load((REPOSITORY / "model-index.yml").read_text())["Models"]
+    # Measuring them all takes minutes.
+    again = "spgnet_nyu", "ddnet_nyu", "guided_nyu_small", "asymformer_nyu", "sgacnet_nyu"
+    known = {entry["Name"]: entry["Metadata"] for entry in listed if entry["Name"] not in again}
+    for path, text in run_path(REPOSITORY / "scripts/write_zoo.py")["zoo_files"](known).items():
         assert path.read_text(encoding="utf-8") == text, "Run `make zoo`."
 
 

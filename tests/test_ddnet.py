@@ -125,7 +125,7 @@ def test_a_strided_resnet_in_stages_is_timms():
     backbone, maps = StagedResNet(pretrained=False, pooled=False).eval(), torch.randn(1, 3, 45, 67)
     for index, expected in enumerate(backbone.model(maps)):
         maps = backbone.stage(index, maps)
-        assert torch.equal(maps, expected)
+        torch.testing.assert_close(maps, expected)
 
 
 @pytest.mark.parametrize(

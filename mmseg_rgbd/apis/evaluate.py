@@ -5,7 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.hooks import Hook
+from mmseg.models import EncoderDecoder
 
+from ..deploy.fast import optimize_for_inference
 from ..engine.compatibility import nested_dicts
 from ..engine.runner import RGBDRunner
 from ..engine.work_dir import latest_checkpoint
@@ -52,8 +55,15 @@ def evaluate(
             "wait_time": wait_time,
         }
     runner = RGBDRunner.from_cfg(cfg)
+    runner.register_hook(_OptimiseHook(), "LOWEST")
     metrics = runner.test()
     return {**getattr(runner.test_evaluator.metrics[0], "report", {}), **metrics}
+
+
+class _OptimiseHook(Hook):
+    def before_test(self, runner: Any) -> None:
+        if isinstance(runner.segmentor, EncoderDecoder):
+            optimize_for_inference(runner.segmentor, inplace=True)
 
 
 def _first_metric(cfg: Config) -> dict[str, Any]:

@@ -39,6 +39,8 @@ def explain(
             f"The test split has no frame {first_few(unknown)}. Its IDs are {first_few(ids)}."
         )
     spread = np.linspace(0, len(ids) - 1, _SPREAD_FRAMES).astype(int)
+    for model in models:
+        model.optimise()
     chosen = list(dict.fromkeys(frames or [ids[index] for index in spread]))
     out.mkdir(parents=True, exist_ok=True)
     hardest = _rank_frames(named, ids, out / "frames.csv")[:worst] if worst else []

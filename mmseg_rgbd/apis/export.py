@@ -18,6 +18,8 @@ def export(trained: TrainedModel, out: Path) -> None:
     """Write a model file. Frozen weights that equal the model hub's are left out."""
     if out.suffix != SUFFIX:
         raise UserError(f"Cannot write {out.name}. Give a name that ends in {SUFFIX}.")
+    if getattr(trained.model, "is_folded", False):
+        raise UserError(f"{trained.name} is optimised for inference. Load it again to export it.")
     cfg = trained.cfg
     dataset = {k: v for k, v in cfg.test_dataloader.dataset.items() if k in _DATASET_OPTIONS}
     if dataset["type"] not in REGISTERED and not trained.dataset.label_map:

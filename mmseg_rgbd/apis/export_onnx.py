@@ -49,6 +49,7 @@ def export_onnx(
     sizes = [(size[0], size[1])] if size else _SIZES
     camera = intrinsics_for(intrinsics, sizes[0], "--size") if intrinsics else None
     ids = torch.from_numpy(trained.coding.to_ids(np.arange(len(trained.classes))))
+    trained.optimise()
     steps = trained.unlabelled.transforms
     module = RawFrameModel(trained.model, steps, trained.depth_format, ids, camera)
     example = {k: torch.from_numpy(v) for k, v in _example(trained, module, sizes[0])[0].items()}

@@ -1,6 +1,7 @@
 """Segmenting one frame with a trained model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,9 +15,15 @@ from ..datasets.transforms.loading import load_frame
 from ..deploy.model_file import DEFAULT_MODEL
 from ..errors import UserError
 from ..files.images import ImageSource
+from ..layers.best_class import best_class
+from ..layers.resize import resize_to
 from ..segmentation import Segmentation
 from .config import load_config
 from .loading import load_checkpoint, load_model_file
+
+_MOST_PIXELS_WHOLE = 1_500_000
+_ROWS_A_BAND = 16
+_MOST_LANES = 4  # Each holds a frame's maps.
 
 
 class ReadFrame(NamedTuple):
@@ -28,7 +35,8 @@ class RGBDInferencer:
     """Call it with `(rgb, depth)`, as paths or arrays. It needs no data set on the disk.
 
     `model` is "nyuv2-small", the default, "nyuv2-base" or a model file. `encoder` is a local copy
-    of the frozen weights that it names. A colour array is in RGB order.
+    of the frozen weights that it names. A colour array is in RGB order. `half` and `compile` are
+    those of `optimize_for_inference`.
     """
 
     def __init__(
@@ -40,6 +48,8 @@ class RGBDInferencer:
         encoder: str | Path | None = None,
         device: str | None = None,
         options: Mapping[str, Any] | None = None,
+        half: bool = False,
+        compile: bool = False,
     ) -> None:
         if config is None and checkpoint is None:
             model = DEFAULT_MODEL if model is None else model
@@ -48,7 +58,8 @@ class RGBDInferencer:
             trained = load_checkpoint(load_config(config, options), checkpoint, device=device)
         else:
             raise UserError("Give either a model, or a config and its checkpoint.")
-        self._trained = trained
+        trained.optimise(half=half, compile=compile)
+        self._trained, self._is_compiled = trained, compile
         self.pipeline, self.coding = trained.unlabelled, trained.coding
         self.model, self.classes, self.palette = trained.model, trained.classes, trained.palette
         self.depth_format = trained.depth_format
@@ -82,8 +93,18 @@ class RGBDInferencer:
         return ReadFrame(loaded, self.pipeline(dict(loaded)))
 
     def segment(self, frame: ReadFrame, *, confidence: bool = False) -> Segmentation:
-        (sample,) = self._trained.predict([frame.prepared])
-        indices = sample.pred_sem_seg.data[0].to("cpu", torch.uint8).numpy()
+        (height, width), sample = frame.loaded["ori_shape"], frame.prepared["data_samples"].new()
+        is_large = height * width > _MOST_PIXELS_WHOLE and self.model.out_channels > 1
+        if is_large:  # Its logits would take gigabytes, so they are widened a band at a time.
+            sample.set_metainfo({"ori_shape": (height, frame.prepared["inputs"].shape[2])})
+        (sample,) = self._trained.predict([{**frame.prepared, "data_samples": sample}])
+        best, shares = [], []
+        for band in sample.seg_logits.data.split(_ROWS_A_BAND, 1) if is_large or confidence else ():
+            size = band.shape[1], width
+            band = resize_to(band[None], size, align_corners=self.model.align_corners)[0]
+            best += [best_class(band).byte()] if is_large else []
+            shares += [band.softmax(0).amax(0)] if confidence else []
+        indices = (torch.cat(best) if best else sample.pred_sem_seg.data[0].byte()).cpu().numpy()
         return Segmentation(
             labels=self.coding.to_ids(indices),
             indices=indices,
@@ -92,10 +113,19 @@ class RGBDInferencer:
             rgb=cv2.cvtColor(frame.loaded["img"], cv2.COLOR_BGR2RGB),
             depth=frame.loaded["depth"],
             intrinsics=frame.loaded["intrinsics"],
-            confidence=_confidence(sample.seg_logits.data) if confidence else None,
+            confidence=torch.cat(shares).cpu().numpy() if confidence else None,
         )
 
-
-def _confidence(logits: torch.Tensor) -> np.ndarray:
-    # In bands, as a large frame's logits take gigabytes.
-    return torch.cat([band.softmax(0).amax(0) for band in logits.split(64, 1)]).cpu().numpy()
+    @contextmanager
+    def lanes(self, frames: int) -> Iterator[int]:
+        """How many threads should call `segment` for so many frames. On a CPU they share torch's
+        threads meanwhile, as whole frames divide among cores better than each layer does.
+        """
+        cores, is_cpu = torch.get_num_threads(), self.model.data_preprocessor.device.type == "cpu"
+        most = min(frames, _MOST_LANES) if is_cpu and not self._is_compiled else 1
+        lanes = max(count for count in range(1, max(most, 1) + 1) if cores % count == 0)
+        torch.set_num_threads(cores // lanes)
+        try:
+            yield lanes
+        finally:
+            torch.set_num_threads(cores)

@@ -79,7 +79,7 @@ def plan_frames(
 def run_plan(
     plan: Plan, inferencer: Any, *, intrinsics: Sequence[float] | None = None, **reading: Any
 ) -> list[str]:
-    """Read, segment and write in three threads. Returns a message for each bad pair."""
+    """Read, segment and write side by side. Returns a message for each bad pair."""
     problems = []
 
     def read(frame: str) -> tuple[str, Any]:
@@ -89,18 +89,26 @@ def run_plan(
         except UserError as error:
             return frame, error
 
-    def segmented() -> Iterator[tuple[str, Segmentation]]:
+    def readable() -> Iterator[tuple[str, Any]]:
         frames, total = ahead(read, plan.pairs), len(plan.pairs)
         for frame, loaded in tqdm(frames, total=total, unit="frame", disable=total == 1):
             if not isinstance(loaded, UserError):
-                yield frame, inferencer.segment(loaded, confidence="confidence" in plan.kinds)
+                yield frame, loaded
             else:
                 problems.append(str(loaded))
                 if total > 1:  # At once, as a wrong unit would fail for hours.
                     tqdm.write(problems[-1], sys.stderr)
 
-    for _ in ahead(lambda done: _write(plan.outputs(done[0]), done[1]), segmented()):
-        pass
+    def segment(item: tuple[str, Any]) -> tuple[dict[str, Path], Segmentation]:
+        result = inferencer.segment(item[1], confidence="confidence" in plan.kinds)
+        return plan.outputs(item[0]), result
+
+    with inferencer.lanes(len(plan.pairs)) as lanes:
+        results = (
+            ahead(segment, readable(), threads=lanes) if lanes > 1 else map(segment, readable())
+        )
+        for _ in ahead(lambda done: _write(*done), results):
+            pass
     return problems
 
 

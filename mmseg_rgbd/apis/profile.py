@@ -13,6 +13,7 @@ from mmengine.config import Config
 from tqdm import tqdm
 
 from ..datasets.transforms.encode import EncodeDepth
+from ..deploy.fast import optimize_for_inference
 from ..engine.conditions import config_name
 from ..errors import UserError
 from ..evaluation import costs
@@ -34,8 +35,12 @@ def profile(
     device: str | None = None,
     warmup: int | None = None,
     passes: int | None = None,
+    plain: bool = False,
 ) -> list[dict[str, Any]]:
-    """A row a config. It needs no data and no weights. `size` is height and width."""
+    """A row a config. It needs no data and no weights. `size` is height and width.
+
+    Parameters are those that training has. Unless `plain`, the rest is of the optimised model.
+    """
     if size[0] * size[1] > MAX_PIXELS:
         raise UserError(f"{size[1]}x{size[0]} is more than {MAX_PIXELS:,} pixels. Lower --size.")
     target = usable_device(device)
@@ -43,12 +48,15 @@ def profile(
     warmup, passes = usual[0] if warmup is None else warmup, passes or usual[1]
     cfgs = [load_config(config) for config in configs]
     cases = [(build_model(cfg).to(target), example_input(cfg, size).to(target)) for cfg in cfgs]
+    sizes = [_parameters(model) for model, _ in cases]
+    for model, _ in [] if plain else cases:
+        optimize_for_inference(model, inplace=True)
     latencies = _time_runs(cases, warmup, passes)
     return [
         {
             "format": PROFILE_FORMAT,
             "config": config_name(cfg),
-            **_measure(*case, min(passes, _PASSES_BY_PART)),
+            **_measure(*case, parameters, min(passes, _PASSES_BY_PART)),
             "latency_ms": fmean(runs),
             "fps": 1000 / fmean(runs),
             "run_latencies_ms": runs,
@@ -56,8 +64,11 @@ def profile(
             "device": _name_of(target),
             "warmup": warmup,
             "passes": passes,
+            "optimised": not plain,
         }
-        for cfg, case, runs in zip(tqdm(cfgs, "By module", delay=1), cases, latencies, strict=True)
+        for cfg, case, parameters, runs in zip(
+            tqdm(cfgs, "By module", delay=1), cases, sizes, latencies, strict=True
+        )
     ]
 
 
@@ -80,25 +91,39 @@ def _time_runs(cases: Sequence[Any], warmup: int, passes: int) -> list[list[floa
     return latencies
 
 
-def _measure(model: torch.nn.Module, inputs: torch.Tensor, passes: int) -> dict[str, Any]:
+def _parameters(model: torch.nn.Module) -> dict[str, int]:
+    """Weights that two parts share count for the first."""
+    weights = dict(model.named_parameters())
+    return {
+        costs.WHOLE: costs.count_parameters(model),
+        **{
+            part: sum(w.numel() for name, w in weights.items() if name.startswith(f"{part}."))
+            for part in costs.parts_of(model)
+        },
+    }
+
+
+def _measure(
+    model: torch.nn.Module, inputs: torch.Tensor, parameters: dict[str, int], passes: int
+) -> dict[str, Any]:
     part_times = costs.time_parts(model, inputs, passes)
     memory = costs.peak_memory(model, inputs)
     multiply_adds = costs.count_multiply_adds(model, inputs)
 
-    def row(name: str, module: torch.nn.Module, latency: float) -> dict[str, float]:
+    def row(name: str, latency: float) -> dict[str, float]:
         return {
-            "parameters": costs.count_parameters(module),
+            "parameters": parameters[name],
             "multiply_adds": multiply_adds[name],
             "latency_ms": latency,
             "peak_memory_mb": memory.get(name, 0) / 1e6,
         }
 
     modules = {
-        name: row(name, part, part_times.get(name, 0))
-        for name, part in costs.parts_of(model).items()
-        if costs.count_parameters(part) or memory.get(name)  # Not identities.
+        name: row(name, part_times.get(name, 0))
+        for name in costs.parts_of(model)
+        if parameters[name] or memory.get(name)  # Not identities.
     }
-    whole = row(costs.WHOLE, model, part_times[costs.WHOLE])
+    whole = row(costs.WHOLE, part_times[costs.WHOLE])
     # Mostly the logits' resize to the input's size.
     rest = {key: whole[key] - sum(part[key] for part in modules.values()) for key in whole}
     return {**whole, "modules": {**modules, "other": {**rest, "peak_memory_mb": None}}}

@@ -86,6 +86,7 @@ def spoilt_inputs(model: TrainedModel, index: int, seed: int) -> list[dict[str, 
 
 
 def _score(name: str, model: TrainedModel, seed: int) -> list[Scores]:
+    model.optimise()
     metric, frames = model.metric(), []
     for index in tqdm(range(len(model.dataset)), name, unit="frame", delay=1):
         clean, *spoilt = spoilt_inputs(model, index, seed)

@@ -40,6 +40,7 @@ class TeacherHook(Hook):
             ) from error
         if trained.classes != list(runner.train_dataloader.dataset.metainfo["classes"]):
             raise UserError(f"The teacher {name} was trained on other classes than the student.")
+        trained.optimise()
         teacher, theirs = trained.model, trained.model.data_preprocessor
         is_blind = getattr(teacher.backbone, "reads", None) == "rgb"
         wanted, given = (input_settings(c)["depth_encoding"] for c in (trained.cfg, runner.cfg))

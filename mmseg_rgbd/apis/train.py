@@ -23,12 +23,15 @@ def train(
     pretrained: bool = True,
     resume: bool = False,
     amp: bool = False,
+    compile: bool = False,
     launcher: str = "none",
 ) -> Path | None:
     """Train a config, and return its last checkpoint."""
     cfg = load_config(config)
     prepare_run(cfg, work_dir=work_dir, data_root=data_root, seed=seed, launcher=launcher)
     cfg.resume = resume or cfg.get("resume", False)
+    if compile:
+        cfg.compile = True
     adjust_training(cfg, epochs=epochs, pretrained=pretrained, amp=amp)
     RGBDRunner.from_cfg(cfg).train()
     return latest_checkpoint(cfg.work_dir)

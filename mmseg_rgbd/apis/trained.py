@@ -10,9 +10,11 @@ import torch
 from mmengine.config import Config
 from mmengine.dataset import Compose, pseudo_collate
 from mmengine.device import get_device
+from mmseg.models import EncoderDecoder
 from mmseg.structures import SegDataSample
 
 from ..datasets.transforms.loading import LoadLabel, LoadRGBD
+from ..deploy.fast import optimize_for_inference
 from ..engine.compatibility import nested_dicts
 from ..engine.conditions import describe_frames
 from ..errors import UserError
@@ -54,6 +56,11 @@ class TrainedModel:
         self.classes = list(self.dataset.metainfo["classes"])
         self.palette = self.dataset.metainfo["palette"]
         self.model = model.to(usable_device(device))
+
+    def optimise(self, **options: bool) -> None:
+        """`optimize_for_inference`, in place. After it, the model cannot be saved."""
+        if isinstance(self.model, EncoderDecoder):
+            optimize_for_inference(self.model, inplace=True, **options)
 
     @cached_property
     def frame_ids(self) -> list[str]:

@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_json, add_out
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.demo import run_demo
     from ..files.atomic import write_json
 

@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_extras, add_json, add_run_arguments, run_options
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mmengine.dist import is_main_process
 
+    load_libraries()
     from ..apis.config import load_config
     from ..apis.evaluate import evaluate
     from ..files.atomic import write_json

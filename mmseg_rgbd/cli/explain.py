@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_models, add_out, count, loaded_models
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.explain import explain
 
     if worst := explain(loaded_models(args), args.out, frames=args.frames, worst=args.worst):

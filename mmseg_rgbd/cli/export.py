@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from .options import add_config_options, add_encoder, add_intrinsics, positive_int
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--size and --intrinsics are for ONNX. End the name in .onnx.")
     require_not_an_input([args.out], paths)
 
+    load_libraries()
     from ..apis.export import export
     from ..apis.export_onnx import export_onnx
     from ..apis.loading import load_models

@@ -4,7 +4,15 @@ import argparse
 from pathlib import Path
 
 from ..errors import UserError
-from .options import add_config_options, add_depth_options, add_device, add_encoder, add_intrinsics
+from .options import (
+    add_config_options,
+    add_depth_options,
+    add_device,
+    add_encoder,
+    add_intrinsics,
+    add_speed_options,
+)
+from .startup import load_libraries
 
 _EXTRAS = (
     ("--confidence", "confidence", "each pixel's probability, as a PNG"),
@@ -39,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--skip-done", action="store_true", help="skip frames that have results")
     add_device(parser)
+    add_speed_options(parser)
     add_config_options(parser)
 
 
@@ -54,6 +63,7 @@ def run(args: argparse.Namespace) -> None:
         print(f"{args.out} already holds every frame's results.")
         return
 
+    load_libraries()
     from ..apis.inferencer import RGBDInferencer
 
     inferencer = RGBDInferencer(
@@ -63,6 +73,8 @@ def run(args: argparse.Namespace) -> None:
         encoder=args.encoder,
         device=args.device,
         options=args.cfg_options,
+        half=args.half,
+        compile=args.compile,
     )
     reading = {key: getattr(args, key) for key in ("depth_scale", "max_depth", "intrinsics")}
     require_no_problems(plan, run_plan(plan, inferencer, **reading))

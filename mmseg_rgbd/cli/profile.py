@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_config_options, add_device, add_json, count, positive_int
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="in each of three timed runs; default: 500, or 3 on a CPU",
     )
+    parser.add_argument(
+        "--plain", action="store_true", help="time the model without optimize_for_inference"
+    )
     add_device(parser)
     add_config_options(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.config import load_config
     from ..apis.profile import profile
     from ..files.atomic import write_json
@@ -36,7 +41,12 @@ def run(args: argparse.Namespace) -> None:
 
     configs = [load_config(config, args.cfg_options) for config in args.configs]
     rows = profile(
-        configs, size=args.size, device=args.device, warmup=args.warmup, passes=args.passes
+        configs,
+        size=args.size,
+        device=args.device,
+        warmup=args.warmup,
+        passes=args.passes,
+        plain=args.plain,
     )
     if args.json:
         write_json(args.json, rows)

@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_json, add_models, add_out, loaded_models, seed
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.robustness import robustness
     from ..files.atomic import write_json
     from ..reporting.document import write_document

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .options import add_config_options
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.config import load_config
     from ..apis.submit import write_submission
 

@@ -3,6 +3,7 @@
 import argparse
 
 from .options import add_config_options, add_data_root, add_training_arguments, seed
+from .startup import load_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    load_libraries()
     from ..apis.config import load_config
     from ..apis.sweep import sweep
 

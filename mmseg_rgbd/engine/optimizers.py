@@ -5,6 +5,7 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
+from mmengine.device import get_device
 from mmseg.registry import OPTIMIZERS
 from timm.optim import muon
 
@@ -22,3 +23,16 @@ class TimmMuon(muon.Muon):
         in_float32 = partial(muon.zeropower_via_newtonschulz, dtype=torch.float32)
         with patch.object(muon, "zeropower_via_newtonschulz", in_float32):
             return super().step(closure)
+
+
+def with_fused_step(optim_wrapper: Any) -> Any:
+    """Its config, with one kernel for all of a step where torch has one, unless it chooses."""
+    optimizer = optim_wrapper.get("optimizer") if isinstance(optim_wrapper, dict) else None
+    if (
+        isinstance(optimizer, dict)
+        and optimizer.get("type") in ("Adam", "AdamW")
+        and not {"fused", "foreach", "differentiable"} & optimizer.keys()
+        and get_device() in ("cpu", "cuda")
+    ):
+        return {**optim_wrapper, "optimizer": {**optimizer, "fused": True}}
+    return optim_wrapper

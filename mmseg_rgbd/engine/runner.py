@@ -12,7 +12,9 @@ from mmengine.runner import Runner
 from mmseg.registry import RUNNERS
 from torch import nn
 
+from ..datasets.frame_cache import cached_frames
 from ..deploy.encoders import encoder_weights
+from ..deploy.fast import accelerate
 from ..deploy.model_file import is_model_file, read_model_file
 from ..errors import UserError
 from ..files.atomic import replacing, sole_writer_in
@@ -20,13 +22,16 @@ from ..files.checkpoints import plain_data, read_checkpoint
 from ..files.config_text import write_config_text
 from . import compatibility
 from .checkpoint_hook import SafeCheckpointHook
+from .conditions import unwrapped
 from .guard_hook import FiniteGuardHook
+from .optimizers import with_fused_step
 from .processes import ShareBuffersHook, distribute, join_cpu_group
 from .record_hook import RunRecordHook
 from .seeding import StepSeedHook, seeded_dataloader
 from .work_dir import latest_checkpoint, require_unused
 
 _RUNS = count(1)
+_FRAME_CACHE = "frame_cache_gb", 10
 
 
 @RUNNERS.register_module()
@@ -63,12 +68,22 @@ class RGBDRunner(Runner):
             self._check_classes(self.train_dataloader.dataset)
             if not len(self.train_dataloader):
                 raise UserError("The training split is smaller than one batch. Lower batch_size.")
-            return super().train()
+            frames, max_gb = unwrapped(self.train_dataloader.dataset), self.cfg.get(*_FRAME_CACHE)
+            with cached_frames(frames, self.work_dir, max_gb):
+                return super().train()
 
     def test(self) -> dict[str, float]:
         self._resume = False
         self._check_classes(self.test_dataloader.dataset)
         return super().test()
+
+    def build_model(self, model: Any) -> nn.Module:
+        model = super().build_model(model)
+        accelerate(model.module if isinstance(model, BaseTTAModel) else model)
+        return model
+
+    def build_optim_wrapper(self, optim_wrapper: Any) -> Any:
+        return super().build_optim_wrapper(with_fused_step(optim_wrapper))
 
     def setup_env(self, env_cfg: dict[str, Any]) -> None:
         join_cpu_group(self.launcher)
@@ -165,6 +180,15 @@ class RGBDRunner(Runner):
             require_unused(self.work_dir)
             self.logger.info(f"{self.work_dir} holds no checkpoint yet: starting at the beginning.")
             self._resume = False
+
+    def _maybe_compile(self, target: str) -> None:
+        if self.cfg.get("compile") is not True:
+            super()._maybe_compile(target)
+        elif target == "train_step":
+            # MMEngine would compile the whole step, whose samples and log break it into pieces.
+            for name, part in self.segmentor.named_children():
+                if name in ("backbone", "neck"):
+                    part.compile()
 
     def _init_model_weights(self) -> None:
         # A checkpoint replaces every weight, so pretrained ones need not be fetched.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch.nn.functional as F
+import torch
 from mmengine.evaluator import BaseMetric
 from mmengine.logging import MessageHub, MMLogger
 from mmseg.registry import METRICS
@@ -23,6 +23,7 @@ from .scores import ABSENT_RULES, Scores, confusion_matrix
 
 # The loss is several times faster on a CPU in pieces of this size.
 _PIXELS_IN_CACHE = 4000
+_LEAST_EXPONENT = -80  # Lower ones add nothing, and take the slow path of denormal numbers.
 
 
 @dataclass
@@ -142,24 +143,22 @@ class ConfusionMetric(BaseMetric):
         """Cross-entropy summed over labelled pixels, if the prediction came from these logits."""
         if "seg_logits" not in sample or len(sample["seg_logits"]["data"]) == 1:
             return None
-        logits = sample["seg_logits"]["data"]
-        pixels = _PIXELS_IN_CACHE if logits.is_cpu else labels.numel()
-        parts = (maps.flatten(-2).split(pixels, -1) for maps in (logits, labels, chosen))
-        total = 0.0
-        for part, truth, picked in zip(*parts, strict=True):
-            part = part.float().contiguous()  # (K, pixels)
-            top = part.amax(0)
-            if not top.isfinite().all():
+        logits = sample["seg_logits"]["data"].movedim(0, -1).float()  # (H, W, K)
+        valid = labels != self.ignore_index
+        top, true = (logits.gather(2, ids[..., None]) for ids in (chosen, labels * valid))
+        rows = max(_PIXELS_IN_CACHE // labels.shape[1], 1) if logits.is_cpu else len(labels)
+        sums, ones = [], logits.new_ones(logits.shape[2])
+        for band, highest in zip(logits.split(rows), top.split(rows), strict=True):
+            if (excess := (shifted := band - highest).amax()).isnan():
                 raise UserError(
                     f"The logits for {sample.get('img_path')} are not finite. Use an earlier "
                     "checkpoint, or full precision."
                 )
-            if not part.gather(0, picked[None])[0].equal(top):
+            if excess > 0:
                 return None  # After TTA, the logits are those of the last view alone.
-            total += F.cross_entropy(
-                part[None], truth[None], ignore_index=self.ignore_index, reduction="sum"
-            ).item()
-        return total
+            sums.append(shifted.clamp_min_(_LEAST_EXPONENT).exp_() @ ones)
+        losses = torch.cat(sums).log_() + (top - true)[..., 0]
+        return torch.where(valid, losses, 0).sum().item()
 
     def _save(self, sample: Mapping[str, Any], predicted: np.ndarray) -> str | None:
         if self.output_dir is None:

@@ -15,17 +15,19 @@ _LOCK_WAIT_SECONDS = 10
 
 
 @contextmanager
-def replacing(path: Path, *, writer: str = "") -> Iterator[Path]:
+def replacing(path: Path, *, writer: str = "", durable: bool = True) -> Iterator[Path]:
     """Yield a hidden sibling to write, which takes `path`'s place once it is on the disk.
 
-    Processes that may write one path at the same time each name themselves as `writer`.
+    Processes that may write one path at the same time each name themselves as `writer`. A file
+    that is not `durable` need not survive a power cut.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}{writer}.partial")
     try:
         yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        if durable:
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error  # A full disk names none.

@@ -21,6 +21,11 @@ class LowRankLinear(nn.Module):
         frozen = F.linear(rows, self.weight, self.bias)
         return frozen.addmm(F.linear(rows, self.down), self.up.T).unflatten(0, inputs.shape[:-1])
 
+    def folded(self) -> nn.Linear:
+        plain = nn.Linear(self.weight.shape[1], len(self.weight), device="meta")
+        plain.weight, plain.bias = nn.Parameter(self.weight.addmm(self.up, self.down)), self.bias
+        return plain
+
 
 def add_low_rank(module: nn.Module, rank: int) -> None:
     """Replace each linear layer inside `module`."""

@@ -9,7 +9,6 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
-from ...layers.cpu_kernels import fast_products
 from ...layers.free_size import free_size
 from ...layers.low_rank import add_low_rank
 from ...layers.resize import resize_to
@@ -71,9 +70,8 @@ class PlainViT(TimmModel):
         image = resize_to(image, (rows * patch, columns * patch))
         frozen = (self.cache or self.frozen_part)(image)
         tokens = dict(zip(self.kept, frozen.unbind(1), strict=True))
-        with fast_products(frozen):
-            for block in range(self.frozen_blocks, self.blocks[-1]):
-                tokens[block + 1] = self.model.blocks[block](tokens[block])
+        for block in range(self.frozen_blocks, self.blocks[-1]):
+            tokens[block + 1] = self.model.blocks[block](tokens[block])
         patches = (tokens[block][:, self.model.num_prefix_tokens :] for block in self.blocks)
         return tuple(
             self.model.norm(level).unflatten(1, (rows, columns)).permute(0, 3, 1, 2)
@@ -85,11 +83,10 @@ class PlainViT(TimmModel):
         """(B, 3, H, W) in; (B, len(kept), tokens, C) out."""
         tokens = self.model.norm_pre(self.model._pos_embed(self.model.patch_embed(image)))
         kept = [] if self.frozen_blocks else [tokens]
-        with fast_products(tokens):
-            for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
-                tokens = block(tokens)
-                if number in self.kept:
-                    kept.append(tokens)
+        for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
+            tokens = block(tokens)
+            if number in self.kept:
+                kept.append(tokens)
         return torch.stack(kept, 1)
 
     def frozen_weights(self) -> dict[str, Tensor]:

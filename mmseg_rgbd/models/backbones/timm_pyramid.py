@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import torch
 from mmseg.registry import MODELS
 from torch import Tensor
 
@@ -31,10 +32,7 @@ class TimmPyramid(TimmModel):
         return self.model.feature_info.channels()
 
     def forward(self, image: Tensor) -> Pyramid:
-        levels = self.model(image)
-        if self.channels_last_output:
-            return tuple(level.permute(0, 3, 1, 2) for level in levels)
-        return tuple(levels)
+        return tuple(map(self._as_level, self.model(image)))
 
     def stage(self, index: int, maps: Tensor) -> Tensor:
         """From the image or the level before, to level `index`: (B, C, H, W) both."""
@@ -42,7 +40,7 @@ class TimmPyramid(TimmModel):
             maps = maps.permute(0, 2, 3, 1)
         for name in self.layers_by_stage()[index]:
             maps = self.model[name](maps)
-        return maps.permute(0, 3, 1, 2) if self.channels_last_output else maps
+        return self._as_level(maps)
 
     def layers_by_stage(self) -> list[list[str]]:
         if not hasattr(self.model, "return_layers"):
@@ -50,3 +48,7 @@ class TimmPyramid(TimmModel):
         names = list(self.model)
         ends = [place for place, name in enumerate(names, 1) if name in self.model.return_layers]
         return [names[start:end] for start, end in pairwise([0, *ends])]
+
+    def _as_level(self, maps: Tensor) -> Tensor:
+        maps = maps.permute(0, 3, 1, 2) if self.channels_last_output else maps
+        return maps.contiguous(memory_format=torch.channels_last)  # Where convolutions are fastest.

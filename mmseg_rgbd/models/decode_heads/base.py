@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 import torch.nn.functional as F
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import Tensor, nn
 
+from ...layers.best_class import best_class
+from ...layers.resize import resize_to
 from ...structures import Pyramid
 
 
@@ -25,12 +28,31 @@ class PyramidHead(BaseDecodeHead):
         }
         super().__init__(list(in_channels), channels, **(defaults | options))
 
-    def losses_of(self, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    def loss_by_feat(self, logits: Tensor, samples: Any) -> dict[str, Tensor]:
+        """mmseg's, whose `acc_seg` sorts each pixel's logits and takes longer than the loss."""
+        labels = self._stack_batch_gt(samples)
+        logits = resize_to(logits, labels.shape[2:], align_corners=self.align_corners)
+        weight = self.sampler.sample(logits, labels) if self.sampler else None
+        losses, labels = self.losses_of(logits, labels[:, 0], weight), labels[:, 0]
+        valid = labels != self.ignore_index
+        hits = (torch.stack([best_class(frame) for frame in logits]) == labels) & valid
+        return {**losses, "acc_seg": 100 * hits.sum() / valid.sum().clamp_min(1)}
+
+    def predict_by_feat(self, logits: Tensor, metas: Sequence[dict[str, Any]]) -> Tensor:
+        """mmseg's, but logits that have the input's size are not copied."""
+        size = metas[0]["img_shape"]
+        if not isinstance(size, torch.Size):  # Which is how mmseg marks a sliding window.
+            size = metas[0].get("pad_shape", size)[:2]
+        return resize_to(logits, size, align_corners=self.align_corners)
+
+    def losses_of(
+        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None
+    ) -> dict[str, Tensor]:
         """(B, K, H, W) and (B, H, W) in; each of `loss_decode` by name out."""
         losses: dict[str, Any] = {}
         is_list = isinstance(self.loss_decode, nn.ModuleList)
         for loss in self.loss_decode if is_list else [self.loss_decode]:
-            value = loss(logits, labels, ignore_index=self.ignore_index)
+            value = loss(logits, labels, weight=weight, ignore_index=self.ignore_index)
             losses[loss.loss_name] = losses.get(loss.loss_name, 0) + value
         return losses
 
@@ -51,13 +73,10 @@ class SideOutputHead(PyramidHead):
     def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
         sides: list[Tensor] = []
         losses = self.loss_by_feat(self.forward(pyramid, sides), samples)
-        losses["loss_sides"] = sum(
-            loss
-            for classify, maps in zip(self.side_seg, sides, strict=True)
-            for loss in self.losses_of(
-                classify(maps), self.labels_at(maps.shape[2:], samples)
-            ).values()
-        )
+        for classify, maps in zip(self.side_seg, sides, strict=True):
+            labels = self.labels_at(maps.shape[2:], samples)
+            for loss in self.losses_of(classify(maps), labels).values():
+                losses["loss_sides"] = losses.get("loss_sides", 0) + loss
         return losses
 
 

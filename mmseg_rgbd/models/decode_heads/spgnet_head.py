@@ -26,7 +26,7 @@ class SPGNetHead(PyramidHead):
         levels = self._transform_inputs(pyramid)
         # A 1x1 convolution commutes with upsampling, so each level is narrowed while it is small.
         weights = self.reduce.conv.weight.split(self.in_channels, dim=1)
-        total, *coarser = map(F.conv2d, levels, weights)
-        for level in coarser:
+        total = F.conv2d(levels[0], weights[0], self.reduce.conv.bias)  # Folding adds one.
+        for level in map(F.conv2d, levels[1:], weights[1:]):
             total = total + resize_to(level, total.shape[2:], align_corners=self.align_corners)
         return self.cls_seg(self.refine(self.reduce.relu(self.reduce.norm(total))))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import torch
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor
@@ -34,7 +35,7 @@ class SingleEncoder(BaseModule):
         if self.reads != "both":
             rgb, depth = split_modalities(inputs, depth_channels=3)
             inputs = rgb if self.reads == "rgb" else depth
-        return tuple(self.backbone(inputs))
+        return tuple(self.backbone(inputs.contiguous(memory_format=torch.channels_last)))
 
     def init_weights(self) -> None:
         init_backbone(self.backbone)

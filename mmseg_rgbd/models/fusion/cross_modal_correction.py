@@ -46,7 +46,7 @@ class Gate(nn.Module):
         # A*t + B*s + C*(t - s) = (A + C)*t + (B - C)*s: a third less arithmetic, the same weights.
         for_target, for_source, for_difference = self.mix.conv.weight.chunk(3, dim=1)
         weight = torch.cat([for_target + for_difference, for_source - for_difference], 1)
-        mixed = F.conv2d(torch.cat([target, source], 1), weight, padding=1)
+        mixed = F.conv2d(torch.cat([target, source], 1), weight, self.mix.conv.bias, padding=1)
         return self.output(self.mix.relu(self.mix.norm(mixed))).sigmoid()
 
 

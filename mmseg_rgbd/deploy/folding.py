@@ -1,0 +1,64 @@
+"""Swaps layers for ones that give the same outputs at inference, with less work."""
+
+from itertools import pairwise
+from typing import Any
+
+from mmcv.cnn import ConvModule
+from mmseg.models.backbones import resnet as mmseg_resnet
+from timm.models import resnet as timm_resnet
+from timm.models._features import FeatureListNet
+from timm.models.pvt_v2 import MlpWithDepthwiseConv
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_weights
+
+from ..layers.sliced_mlp import SlicedMLP
+
+# Another package's block may use a layer's weights without calling it, so it is left whole.
+_KNOWN_PACKAGES = ("mmseg_rgbd", "mmseg", "mmcv", "mmengine", "mmpretrain", "timm", "torch")
+# In these, a batch norm reads the layer defined before it, and nothing else reads that layer.
+_CHAINS = {kind.forward for kind in (nn.Sequential, FeatureListNet, timm_resnet.BasicBlock)} | {
+    timm_resnet.Bottleneck.forward
+}
+_MMSEG_BLOCKS = {mmseg_resnet.BasicBlock.forward, mmseg_resnet.Bottleneck.forward}
+
+
+def fold(module: nn.Module) -> None:
+    """In place: a layer with a `folded()` method becomes what that returns, and batch norm goes
+    into the convolution before it.
+    """
+    for name, child in list(module.named_children()):
+        if hasattr(child, "folded"):
+            module.add_module(name, child.folded())  # type: ignore[operator]
+        elif type(child) is MlpWithDepthwiseConv and not isinstance(module, SlicedMLP):
+            module.add_module(name, SlicedMLP(child))
+        elif type(child).__module__.partition(".")[0] in _KNOWN_PACKAGES:
+            fold(child)
+    for conv_name, norm_name in _chained_pairs(module):
+        conv: Any = getattr(module, conv_name)
+        norm: Any = getattr(module, norm_name)
+        is_transposed = type(conv) is nn.ConvTranspose2d and conv.groups == 1
+        if (type(conv) is nn.Conv2d or is_transposed) and _is_fixed_batch_norm(norm):
+            statistics = norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
+            conv.weight, conv.bias = fuse_conv_bn_weights(
+                conv.weight, conv.bias, *statistics, transpose=is_transposed
+            )
+            module.add_module(norm_name, nn.Identity())
+
+
+def _chained_pairs(module: Any) -> list[tuple[str, str]]:
+    forward = type(module).forward
+    if forward in _CHAINS:
+        taken = getattr(module, "return_layers", ())
+        return [pair for pair in pairwise(module._modules) if pair[0] not in taken]
+    if forward is ConvModule.forward and module.with_norm and module.order[:2] == ("conv", "norm"):
+        return [] if module.with_spectral_norm else [("conv", module.norm_name)]
+    if forward in _MMSEG_BLOCKS and not getattr(module, "with_plugins", False):
+        names = {f"conv{n}": getattr(module, f"norm{n}_name", "") for n in (1, 2, 3)}
+        return [pair for pair in names.items() if pair[1]]
+    return []
+
+
+def _is_fixed_batch_norm(norm: Any) -> bool:
+    # Not timm's subclass, which has an activation inside.
+    kinds = nn.BatchNorm2d.forward, nn.SyncBatchNorm.forward
+    return type(norm).forward in kinds and norm.running_mean is not None

@@ -1,0 +1,37 @@
+"""The MLP of PVT v2 and MiT, a few of its hidden channels at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+# The C allocator gives larger tensors back to the system, and each new one then costs page faults.
+_VALUES_AT_ONCE = 1_300_000
+_LEAST_CHANNELS = 64
+
+
+class SlicedMLP(nn.Module):
+    """timm's MlpWithDepthwiseConv at inference. Its hidden channels meet only in its last sum."""
+
+    def __init__(self, mlp: Any) -> None:
+        super().__init__()
+        self.whole = mlp
+
+    def forward(self, tokens: Tensor, size: Sequence[int]) -> Tensor:
+        mlp = self.whole
+        if torch.compiler.is_compiling() or not tokens.is_cpu:
+            return mlp(tokens, size)
+        step = _LEAST_CHANNELS * max(
+            _VALUES_AT_ONCE // (tokens.shape[:2].numel() * _LEAST_CHANNELS), 1
+        )
+        total = mlp.fc2.bias
+        for start in range(0, mlp.fc1.out_features, step):
+            part = slice(start, start + step)
+            hidden = mlp.relu(F.linear(tokens, mlp.fc1.weight[part], mlp.fc1.bias[part]))
+            maps, kernels = hidden.unflatten(1, size).permute(0, 3, 1, 2), mlp.dwconv.weight[part]
+            maps = F.conv2d(maps, kernels, mlp.dwconv.bias[part], padding=1, groups=len(kernels))
+            hidden = mlp.act(maps.flatten(2).mT)
+            total = F.linear(hidden, mlp.fc2.weight[:, part].contiguous()).add_(total)
+        return total
