@@ -51,7 +51,7 @@ def test_sizes(name):
         assert count_parameters(build_model(load_config(name))) == SIZES[name]
 
 
-def test_sagate_is_equations_1_to_7(pair):
+def test_sagate_blends_by_the_recalibrated_maps(pair):
     gate, (rgb, depth) = ready(ours.SAGate(32)), pair
 
     def recalibrated(mlp, guide, main):
@@ -131,7 +131,7 @@ def test_geometry_attention_fades_with_distance_in_pixels_and_depth(axial, pair)
     torch.testing.assert_close(result, expected, rtol=0, atol=1e-6)
 
 
-def test_the_mlp_head_is_segformers_equation_4():
+def test_the_mlp_head_projects_upsamples_and_merges():
     head = ready(ours.MLPHead(in_channels=[3, 4, 5], channels=6, num_classes=7))
     levels = [
         torch.randn(2, width, side, side + 1).double() for width, side in [(3, 9), (4, 5), (5, 2)]
@@ -158,7 +158,7 @@ class TestShapeConv:
     def test_it_is_the_papers_product_on_patches(self):
         conv, maps = ours.ShapeConv(4, 6, 3, bias=False).double(), torch.randn(1, 4, 5, 5).double()
         nn.init.normal_(conv.shape), nn.init.constant_(conv.base, 1.7)
-        # Equations 2 to 5 weigh a patch's mean and its shape, and then convolve.
+        # The same weights, applied to each patch's mean and shape before a plain convolution.
         patches = F.unfold(maps, 3).view(4, 9, -1)
         shaped = (torch.eye(9) + conv.shape).mT @ patches
         patches = 1.7 * patches.mean(1, keepdim=True) + shaped - shaped.mean(1, keepdim=True)

@@ -29,6 +29,18 @@ def test_products_equal_torchs_own(options):
     torch.testing.assert_close(result, expected)
 
 
+@pytest.mark.parametrize("shape", [(6,), (5, 6), (2, 3, 4, 6)])
+def test_strided_operands_give_torchs_product(shape):
+    inputs, weight, bias = (
+        torch.randn(*shape, 2)[..., 0],
+        torch.randn(6, 14).T[::2],
+        torch.randn(14),
+    )
+    with _ThroughOneDNN():
+        result = F.linear(inputs, weight, bias[::2])
+    torch.testing.assert_close(result, inputs @ weight.T + bias[::2])
+
+
 @pytest.mark.parametrize("batch", [1, 2])
 @pytest.mark.parametrize("options", [{}, {"stride": 2, "padding": 1}, {"groups": 4, "bias": False}])
 def test_gradients_equal_torchs_own(batch, options):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import assert_identical, pixels, randomised, run
+from helpers import as_a_test, assert_identical, pixels, randomised, run
 from mmengine.dataset import pseudo_collate
 from mmseg.models import EncoderDecoder
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
@@ -18,8 +18,10 @@ from torch import nn
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config, optimize_for_inference
 from mmseg_rgbd.apis.config import build_dataset, build_model
+from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.export import export
 from mmseg_rgbd.apis.loading import load_checkpoint
+from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.datasets.frame_cache import cached_frames
 from mmseg_rgbd.deploy import fast
 from mmseg_rgbd.deploy.folding import fold
@@ -102,6 +104,27 @@ def test_a_users_block_that_reaches_into_its_layers_is_left_whole():
     expected = outer(maps)
     fold(outer)
     assert outer(maps).equal(expected)
+
+
+def test_a_subclass_keeps_its_own_methods(model):
+    class Mine(EncoderDecoder):
+        def postprocess_result(self, logits, samples=None):
+            return logits.shape
+
+    model.__class__ = Mine
+    assert optimize_for_inference(model)(torch.randn(1, 4, 32, 40), mode="predict") == (
+        1,
+        7,
+        32,
+        40,
+    )
+
+
+def test_averaged_weights_are_tested_as_they_were_validated(tiny):
+    config = load_config(tiny, {"custom_hooks": [{"type": "EMAHook", "momentum": 0.5}]})
+    last = train(config, epochs=1)
+    (validation,) = last.parent.glob("*/val_scores*.json")
+    assert evaluate(config, last) == as_a_test(validation)
 
 
 def test_an_optimised_model_is_not_saved(tiny, checkpoint):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
-from mmengine.hooks import Hook
+from mmengine.hooks import EMAHook, Hook
 from mmseg.models import EncoderDecoder
 
 from ..deploy.fast import optimize_for_inference
@@ -62,7 +62,9 @@ def evaluate(
 
 class _OptimiseHook(Hook):
     def before_test(self, runner: Any) -> None:
-        if isinstance(runner.segmentor, EncoderDecoder):
+        # EMAHook swaps weights in by their order, which folding changes.
+        is_averaged = any(isinstance(hook, EMAHook) for hook in runner.hooks)
+        if isinstance(runner.segmentor, EncoderDecoder) and not is_averaged:
             optimize_for_inference(runner.segmentor, inplace=True)
 
 

@@ -46,7 +46,9 @@ def accelerate(model: Any) -> Any:
 
 @cache
 def _accelerated(kind: Any) -> type:
-    return type(kind.__name__, (_Accelerated, kind), {"__module__": kind.__module__})
+    # After a subclass, whose own methods must stay in force.
+    bases = (_Accelerated,) if kind is EncoderDecoder else (kind, _Accelerated)
+    return type(kind.__name__, bases, {"__module__": kind.__module__, "plain_class": kind})
 
 
 class _Accelerated(EncoderDecoder):
@@ -54,7 +56,7 @@ class _Accelerated(EncoderDecoder):
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         # This class is made at run time, so pickle cannot find it by name.
-        return _blank, (type(self).__bases__[1],), self.__getstate__()
+        return _blank, (self.plain_class,), self.__getstate__()
 
     def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = "tensor") -> Any:
         if mode == "predict":

@@ -74,7 +74,7 @@ def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
         return torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
     row = input.reshape(1, 1, -1, input.shape[-1]).contiguous().permute(0, 3, 1, 2)
     result = _convolution(row, weight[..., None, None], bias)
-    return result.permute(0, 2, 3, 1).reshape(*input.shape[:-1], -1)
+    return result.permute(0, 2, 3, 1).contiguous().view(*input.shape[:-1], -1)
 
 
 def _attention(query: Tensor, key: Tensor, value: Tensor, *more: Any, **options: Any) -> Tensor:
@@ -100,7 +100,10 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, *more: Any, **options:
         for queries, keys, values in heads
         for rows in queries.split(_QUERIES_AT_ONCE)
     ]
-    return torch.cat(attended).unflatten(0, query.shape[:3])
+    # Laid out as torch's own result is, with each token's heads together.
+    return (
+        torch.cat(attended).view(*query.shape[:3], -1).transpose(1, 2).contiguous().transpose(1, 2)
+    )
 
 
 _STAND_INS: dict[Callable[..., Any], Callable[..., Tensor]] = {

@@ -1,4 +1,4 @@
-"""Geometry Self-Attention (Yin et al., DFormerv2, CVPR 2025, section 3), on (B, h, w, C) tokens."""
+"""Geometry Self-Attention (Yin et al., DFormerv2, CVPR 2025), on (B, h, w, C) tokens."""
 
 from typing import NamedTuple
 

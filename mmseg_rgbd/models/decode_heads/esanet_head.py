@@ -1,4 +1,4 @@
-"""ESANet's context module and decoder (Seichter et al., ICRA 2021, sections III-C and III-D)."""
+"""ESANet's context module and decoder (Seichter et al., ICRA 2021)."""
 
 from collections.abc import Sequence
 from itertools import pairwise

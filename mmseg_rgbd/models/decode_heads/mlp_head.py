@@ -1,4 +1,4 @@
-"""SegFormer's all-MLP decoder as its authors wrote it (Xie et al., NeurIPS 2021, equation 4)."""
+"""SegFormer's all-MLP decoder as its authors wrote it (Xie et al., NeurIPS 2021)."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""AsymFormer's encoder (Du et al., CVPR Workshops 2024, section 3.1)."""
+"""AsymFormer's encoder (Du et al., CVPR Workshops 2024)."""
 
 from collections.abc import Mapping
 from typing import Any

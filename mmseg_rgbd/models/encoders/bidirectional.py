@@ -1,4 +1,4 @@
-"""SA-Gate's Bi-direction Multi-step Propagation (Chen et al., ECCV 2020, section 3.1)."""
+"""SA-Gate's Bi-direction Multi-step Propagation (Chen et al., ECCV 2020)."""
 
 from typing import Any
 

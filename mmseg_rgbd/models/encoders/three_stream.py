@@ -1,4 +1,4 @@
-"""ACNet's encoder (Hu et al., ICIP 2019, section 2.2)."""
+"""ACNet's encoder (Hu et al., ICIP 2019)."""
 
 from collections.abc import Mapping
 from typing import Any

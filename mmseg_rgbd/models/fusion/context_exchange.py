@@ -1,4 +1,4 @@
-"""CMX's Feature Fusion Module (Zhang et al., T-ITS 2023, section III-C)."""
+"""CMX's Feature Fusion Module (Zhang et al., T-ITS 2023)."""
 
 import torch
 from mmseg.registry import MODELS

@@ -1,4 +1,4 @@
-"""CMX's Cross-Modal Feature Rectification (Zhang et al., T-ITS 2023, section III-B)."""
+"""CMX's Cross-Modal Feature Rectification (Zhang et al., T-ITS 2023)."""
 
 import torch
 from mmseg.registry import MODELS

@@ -1,4 +1,4 @@
-"""The Separation-and-Aggregation Gate (Chen et al., ECCV 2020, section 3.1)."""
+"""The Separation-and-Aggregation Gate (Chen et al., ECCV 2020)."""
 
 import torch
 from mmseg.registry import MODELS
