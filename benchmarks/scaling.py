@@ -1,4 +1,4 @@
-"""Time and peak memory of `predict`, `check` and `score`, on N frames and on ten times as many.
+"""Time and peak memory of `predict`, `check` and `score`, on one frame and on N.
 
 Usage: python benchmarks/scaling.py DATA_ROOT OUT [N]
 """
@@ -13,7 +13,7 @@ from mmseg_rgbd.files.frames import FrameFolder, read_list
 
 
 def linked_frames(source: Path, count: int, root: Path) -> None:
-    ids = read_list(source / "test.txt")[:count]
+    ids = [*read_list(source / "test.txt"), *read_list(source / "train.txt")][:count]
     for kind in "rgb", "depth", "label":
         (root / kind).mkdir(parents=True)
         for path in FrameFolder(source / kind).paths(ids, fix=""):
@@ -31,8 +31,7 @@ def measure(count: int, *arguments: object) -> None:
 
 
 if __name__ == "__main__":
-    few = int(sys.argv[3]) if len(sys.argv) > 3 else 65
-    for count in few, 10 * few:
+    for count in 1, int(sys.argv[3]) if len(sys.argv) > 3 else 1000:
         root = Path(sys.argv[2], str(count))
         linked_frames(Path(sys.argv[1]), count, root)
         measure(count, "predict", root / "rgb", root / "depth", "--out", root / "out")

@@ -1,5 +1,6 @@
 """The argmax over classes, which torch does one number at a time on a CPU."""
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,12 +13,13 @@ def best_class(logits: Tensor) -> Tensor:
     if not logits.is_cpu:
         return logits.argmax(0)
     classes = len(logits)
-    ranks = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None, None]
+    ranks = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
     found = []
     for rows in logits.detach().split(max(_PIXELS_IN_CACHE // logits.shape[2], 1), 1):
-        band = rows.float().numpy()
-        band = band if rows.stride(2) == 1 else np.ascontiguousarray(band)
+        band = rows.flatten(1).float().numpy()  # (K, pixels)
+        if rows.stride(0) == 1:
+            band = cv2.transpose(band.T)  # Several times faster than NumPy's copy.
         # NaN equals nothing, and then the first class stands.
         found.append(((band == band.max(0)) * ranks).max(0))
-    rank = np.concatenate(found)
+    rank = np.concatenate(found).reshape(logits.shape[1:])
     return torch.from_numpy(np.where(rank, classes - rank, 0).astype(np.int64))
