@@ -10,6 +10,9 @@ from .errors import UserError
 Pyramid = tuple[Tensor, ...]
 """(B, C, H, W) maps, from fine to coarse."""
 
+WIDENS_LATER = "widens_later"
+"""In a sample's metainfo: its logits need the frame's height, but the caller resizes their rows."""
+
 
 class PyramidPair(NamedTuple):
     """The two modalities' pyramids, not yet fused."""

@@ -165,17 +165,29 @@ def test_spgnet_compiles_as_one_graph(monkeypatch):
     torch.testing.assert_close(compiled, plain)
 
 
-def test_a_large_frame_in_bands_gives_the_same(tiny, checkpoint, rooms, monkeypatch):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"model.decode_head.align_corners": True},
+        {"model.data_preprocessor.test_cfg": {"size_divisor": 50}},
+        {"model.test_cfg": {"mode": "slide", "crop_size": (32, 32), "stride": (20, 20)}},
+    ],
+    ids=["whole", "aligned corners", "padded", "sliding"],
+)
+def test_a_frame_in_bands_gives_mmsegs_logits(tiny, checkpoint, rooms, monkeypatch, options):
     pipeline = load_config(tiny).test_dataloader.dataset.pipeline
     steps = [*pipeline[:2], {"type": "Resize", "scale_factor": 0.6}, *pipeline[-2:]]
-    options = {"test_dataloader.dataset.pipeline": steps}
+    options = {**options, "test_dataloader.dataset.pipeline": steps}
     segment = RGBDInferencer(config=tiny, checkpoint=checkpoint, options=options)
     frame = rooms / "rgb/0007.png", rooms / "depth/0007.png"
-    whole = segment(*frame, confidence=True)
-    monkeypatch.setattr("mmseg_rgbd.apis.inferencer._MOST_PIXELS_WHOLE", 100)
+    stock = load_checkpoint(load_config(tiny, options), checkpoint)
+    (whole,) = stock.predict([segment.read(*frame).prepared])
+    monkeypatch.setattr("mmseg_rgbd.apis.inferencer._PIXELS_A_BAND", 500)
     banded = segment(*frame, confidence=True)
-    assert (banded.labels == whole.labels).mean() > 0.999
-    np.testing.assert_allclose(banded.confidence, whole.confidence, atol=1e-6)
+    assert (banded.indices == whole.pred_sem_seg.data[0].cpu().numpy()).mean() > 0.999
+    shares = whole.seg_logits.data.softmax(0).amax(0).cpu()
+    np.testing.assert_allclose(banded.confidence, shares, atol=1e-5)
 
 
 def test_frames_in_lanes_keep_their_names(tiny, checkpoint, rooms):

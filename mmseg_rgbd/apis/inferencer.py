@@ -10,19 +10,22 @@ import cv2
 import numpy as np
 import torch
 from mmengine.config import Config
+from torch import Tensor
 
 from ..datasets.transforms.loading import load_frame
+from ..deploy.fast import can_leave_narrow
 from ..deploy.model_file import DEFAULT_MODEL
 from ..errors import UserError
 from ..files.images import ImageSource
 from ..layers.best_class import best_class
 from ..layers.resize import resize_to
 from ..segmentation import Segmentation
+from ..structures import WIDENS_LATER
 from .config import load_config
 from .loading import load_checkpoint, load_model_file
 
-_MOST_PIXELS_WHOLE = 1_500_000
-_ROWS_A_BAND = 16
+_PIXELS_A_BAND = 12_000  # Their logits stay in a CPU's cache.
+_PIXELS_A_BAND_ON_A_GPU = 1_500_000
 _MOST_LANES = 4  # Each holds a frame's maps.
 
 
@@ -93,16 +96,13 @@ class RGBDInferencer:
         return ReadFrame(loaded, self.pipeline(dict(loaded)))
 
     def segment(self, frame: ReadFrame, *, confidence: bool = False) -> Segmentation:
-        (height, width), sample = frame.loaded["ori_shape"], frame.prepared["data_samples"].new()
-        is_large = height * width > _MOST_PIXELS_WHOLE and self.model.out_channels > 1
-        if is_large:  # Its logits would take gigabytes, so they are widened a band at a time.
-            sample.set_metainfo({"ori_shape": (height, frame.prepared["inputs"].shape[2])})
+        is_narrow = can_leave_narrow(self.model)
+        sample = frame.prepared["data_samples"].new()
+        sample.set_metainfo({WIDENS_LATER: is_narrow})
         (sample,) = self._trained.predict([{**frame.prepared, "data_samples": sample}])
-        best, shares = [], []
-        for band in sample.seg_logits.data.split(_ROWS_A_BAND, 1) if is_large or confidence else ():
-            size = band.shape[1], width
-            band = resize_to(band[None], size, align_corners=self.model.align_corners)[0]
-            best += [best_class(band).byte()] if is_large else []
+        logits, best, shares = sample.seg_logits.data, [], []
+        for band in self._widened(logits, frame) if is_narrow else [logits]:
+            best += [best_class(band).byte()] if is_narrow else []
             shares += [band.softmax(0).amax(0)] if confidence else []
         indices = (torch.cat(best) if best else sample.pred_sem_seg.data[0].byte()).cpu().numpy()
         return Segmentation(
@@ -115,6 +115,16 @@ class RGBDInferencer:
             intrinsics=frame.loaded["intrinsics"],
             confidence=torch.cat(shares).cpu().numpy() if confidence else None,
         )
+
+    def _widened(self, logits: Tensor, frame: ReadFrame) -> Iterator[Tensor]:
+        """(K, H, w) to bands of (K, rows, W). Whole, a large frame's would take gigabytes."""
+        widths = frame.prepared["inputs"].shape[2], frame.loaded["ori_shape"][1]
+        pixels = _PIXELS_A_BAND if logits.is_cpu else _PIXELS_A_BAND_ON_A_GPU
+        for band in logits[None].split(max(pixels // widths[1], 1), 2):
+            for width in widths:  # mmseg's two resizes.
+                size = band.shape[2], width
+                band = resize_to(band, size, align_corners=self.model.align_corners)
+            yield band[0]
 
     @contextmanager
     def lanes(self, frames: int) -> Iterator[int]:

@@ -14,6 +14,7 @@ from ..errors import UserError
 from ..layers.best_class import best_class
 from ..layers.cpu_kernels import fast_products
 from ..layers.resize import resize_to
+from ..structures import WIDENS_LATER
 from .folding import fold
 
 
@@ -42,6 +43,12 @@ def accelerate(model: Any) -> Any:
     if isinstance(model, EncoderDecoder) and not isinstance(model, _Accelerated):
         model.__class__ = _accelerated(model.__class__)
     return model
+
+
+def can_leave_narrow(model: Any) -> bool:
+    """Whether it heeds WIDENS_LATER."""
+    postprocess = getattr(type(model), "postprocess_result", None)
+    return postprocess is _Accelerated.postprocess_result and model.out_channels > 1
 
 
 @cache
@@ -103,4 +110,5 @@ def _as_on_disk(logits: Tensor, sample: SegDataSample, align_corners: bool) -> T
     logits = logits[..., top : logits.shape[2] - bottom, left : logits.shape[3] - right]
     if sample.get("flip"):
         logits = logits.flip({"horizontal": 3, "vertical": 2}[sample.flip_direction])
-    return resize_to(logits, sample.ori_shape, align_corners=align_corners)[0]
+    size = (sample.ori_shape[0], logits.shape[3]) if sample.get(WIDENS_LATER) else sample.ori_shape
+    return resize_to(logits, size, align_corners=align_corners)[0]

@@ -29,10 +29,12 @@ class SurfaceVoting(nn.Module):
         # Squared distances are too large for half precision.
         with full_precision(logits):
             points = places.to(self.scales) * self.scales[:, None, None]
-            counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4].flatten(2)
-            shares = logits[..., 2::4, 2::4].to(points).flatten(2).softmax(1)  # (B, K, N)
-            # -|p - q|^2 / 2, but for a term that softmax ignores.
-            offset = -voters.square().sum(1, keepdim=True) / 2
-            likeness = torch.baddbmm(offset, counters.flatten(2).mT, voters).softmax(-1)
-            votes = (likeness @ shares.mT).mT.unflatten(2, counters.shape[2:])
+            counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4]
+            shares = logits[..., 2::4, 2::4].to(points).softmax(1)
+            # Their product is -|p - q|^2 / 2, but for a term that softmax ignores.
+            query = torch.cat([counters, torch.ones_like(counters[:, :1])], 1)
+            key = torch.cat([voters, -voters.square().sum(1, keepdim=True) / 2], 1)
+            tokens = (maps.flatten(2).mT[:, None] for maps in (query, key, shares))  # (B, 1, N, C)
+            votes = F.scaled_dot_product_attention(*tokens, scale=1)[:, 0]
+            votes = votes.mT.unflatten(2, counters.shape[2:])
         return logits + self.weight * resize_to(votes, logits.shape[2:])

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ...layers.best_class import best_class
 from ...layers.resize import resize_to
-from ...structures import Pyramid
+from ...structures import WIDENS_LATER, Pyramid
 
 
 class PyramidHead(BaseDecodeHead):
@@ -42,7 +42,9 @@ class PyramidHead(BaseDecodeHead):
         """mmseg's, but logits that have the input's size are not copied."""
         size = metas[0]["img_shape"]
         if not isinstance(size, torch.Size):  # Which is how mmseg marks a sliding window.
-            size = metas[0].get("pad_shape", size)[:2]
+            padded = metas[0].get("pad_shape", size)[:2]
+            stays_narrow = metas[0].get(WIDENS_LATER) and padded[1] == size[1]
+            size = (padded[0], logits.shape[3]) if stays_narrow else padded
         return resize_to(logits, size, align_corners=self.align_corners)
 
     def losses_of(
