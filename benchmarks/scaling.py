@@ -3,11 +3,11 @@
 Usage: python benchmarks/scaling.py DATA_ROOT OUT [N]
 """
 
-import os
-import subprocess
 import sys
 import time
 from pathlib import Path
+
+from peak import run_python
 
 from mmseg_rgbd.files.frames import FrameFolder, read_list
 
@@ -21,12 +21,9 @@ def linked_frames(source: Path, count: int, root: Path) -> None:
 
 
 def measure(count: int, *arguments: object) -> None:
-    start, command = time.perf_counter(), [sys.executable, "-m", "mmseg_rgbd", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(command)}")
-    seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1024  # As Linux counts.
+    start = time.perf_counter()
+    megabytes = run_python("-m", "mmseg_rgbd", *arguments)
+    seconds = time.perf_counter() - start
     print(f"{arguments[0]}, {count} frames: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
 
 

@@ -3,8 +3,6 @@
 Run as a script, with FRAMES OUT, it is that loop.
 """
 
-import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +10,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from peak import run_python
 from speed_of_data import resized_copy
 from timing import compare
 
@@ -32,24 +31,15 @@ def plain_loop(frames: Path, out: Path) -> None:
         write_image(out / f"overlays/{path.stem}.jpg", picture)
 
 
-def time_predict(root: str, size: tuple[int, int], count: int, rounds: int = 3) -> None:
+def time_predict(root: str, size: tuple[int, int], count: int, rounds: int = 5) -> None:
     with TemporaryDirectory() as name:
         resized_copy(root, folder := Path(name), size, count)
         ours = ["-m", "mmseg_rgbd", "predict", folder / "rgb", folder / "depth", "--device", "cpu"]
         commands = {"plain": [__file__, folder], "ours": [*ours, "--out"]}
-        peaks = {}
+        peaks: dict[str, float] = {}
 
         def work(side: str) -> Any:
-            def run(_: int) -> None:
-                command = [sys.executable, *commands[side], folder / side]
-                quiet: Any = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
-                with subprocess.Popen(command, **quiet) as process:
-                    _, status, usage = os.wait4(process.pid, 0)
-                if status:
-                    raise SystemExit(f"{command} failed.")
-                peaks[side] = usage.ru_maxrss / 1e3
-
-            return run
+            return lambda _: peaks.update({side: run_python(*commands[side], folder / side)})
 
         def checked() -> str:
             plain, fast = (
