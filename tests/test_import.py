@@ -12,6 +12,7 @@ from helpers import pixels, randomised, run
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.config import build_model
 from mmseg_rgbd.apis.importing import import_checkpoint
+from mmseg_rgbd.apis.loading import load_models
 from mmseg_rgbd.files.key_tables import renamed
 
 SMALL = """
@@ -56,6 +57,8 @@ def test_it_reads_a_frame_as_its_authors_do(theirs, rooms):
     confidence = torch.from_numpy(segment(*frame, confidence=True).confidence)
     torch.testing.assert_close(confidence, logits.softmax(0).amax(0), rtol=1e-5, atol=0)
 
+    assert load_config("work/config.py").work_dir == "work"
+    assert load_models(["work"])[0].name == "work"
     assert run("export", "work", "--out", "model.safetensors") == 0
     assert run("predict", *frame, "--model", "model.safetensors", "--out", "out") == 0
     assert (pixels("out/labels/0007.png") == logits.argmax(0).numpy() + 1).mean() > 0.999

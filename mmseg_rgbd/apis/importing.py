@@ -25,6 +25,7 @@ def import_checkpoint(config: str | Path | Config, checkpoint: str | Path, out: 
         raise UserError(f"{out} already holds {held[0].name}. Give another --out.")
     _require_encoding(cfg, importer)
     cfg.model.data_preprocessor.update(_normalisation(importer))
+    cfg.work_dir = str(out)  # Where `test` puts its scores.
     text, model = cfg.pretty_text, build_model(cfg)
     weights = renamed(read_checkpoint(checkpoint)["state_dict"], importer.keys, model.state_dict())
     fix = "Give the config of the method, size and data set that its authors trained it with."

@@ -50,7 +50,7 @@ def load_checkpoint(
     cfg, saved = load_config(config), read_checkpoint(checkpoint)
     run, name = record_of(saved, checkpoint).get("run", {}), config_name(cfg)
     if name == "config":  # A work folder's copy.
-        name = run.get("name", name)
+        name = run.get("name", Path(cfg.filename).absolute().parent.name)
     trained = TrainedModel(cfg, build_model(cfg), name, run, **settings)
     load_weights(trained.model, saved, checkpoint, cfg, trained.classes)
     return trained
