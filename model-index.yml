@@ -936,7 +936,7 @@ Models:
   Config: configs/guided/guided_nyu_base.py
   Metadata:
     Parameters: 88445305
-    Multiply-adds: 181753643712
+    Multiply-adds: 181763428096
     Training Data: NYUv2
   Results:
   - Task: Semantic Segmentation
@@ -948,7 +948,7 @@ Models:
   Config: configs/guided/guided_nyu_base_rgb_only.py
   Metadata:
     Parameters: 88445305
-    Multiply-adds: 181753643712
+    Multiply-adds: 181763428096
     Training Data: NYUv2
   Results:
   - Task: Semantic Segmentation
@@ -960,7 +960,7 @@ Models:
   Config: configs/guided/guided_nyu_small.py
   Metadata:
     Parameters: 23233657
-    Multiply-adds: 58675152576
+    Multiply-adds: 58684936960
     Training Data: NYUv2
   Results:
   - Task: Semantic Segmentation
@@ -972,7 +972,7 @@ Models:
   Config: configs/guided/guided_nyu_small_rgb_only.py
   Metadata:
     Parameters: 23233657
-    Multiply-adds: 58675152576
+    Multiply-adds: 58684936960
     Training Data: NYUv2
   Results:
   - Task: Semantic Segmentation

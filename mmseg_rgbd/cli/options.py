@@ -92,7 +92,7 @@ def add_out(parser: argparse.ArgumentParser, default: str) -> None:
 def add_speed_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--half", action="store_true", help="compute in half precision")
     parser.add_argument(
-        "--compile", action="store_true", help="use torch.compile, which takes minutes to start"
+        "--compile", action="store_true", help="use torch.compile, for GPUs; it starts slowly"
     )
 
 
