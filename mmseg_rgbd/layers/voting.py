@@ -34,7 +34,7 @@ class SurfaceVoting(nn.Module):
             # Their product is -|p - q|^2 / 2, but for a term that softmax ignores.
             query = torch.cat([counters, torch.ones_like(counters[:, :1])], 1)
             key = torch.cat([voters, -voters.square().sum(1, keepdim=True) / 2], 1)
-            tokens = (maps.flatten(2).mT[:, None] for maps in (query, key, shares))  # (B, 1, N, C)
-            votes = F.scaled_dot_product_attention(*tokens, scale=1)[:, 0]
+            query, key, shares = (maps.flatten(2).mT[:, None] for maps in (query, key, shares))
+            votes = F.scaled_dot_product_attention(query, key, shares, scale=1)[:, 0]  # (B, N, K)
             votes = votes.mT.unflatten(2, counters.shape[2:])
         return logits + self.weight * resize_to(votes, logits.shape[2:])
