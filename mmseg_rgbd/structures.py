@@ -11,7 +11,7 @@ Pyramid = tuple[Tensor, ...]
 """(B, C, H, W) maps, from fine to coarse."""
 
 WIDENS_LATER = "widens_later"
-"""In a sample's metainfo: its logits need the frame's height, but the caller resizes their rows."""
+"""In a sample's metainfo: the caller will widen its logits to the frame, and take their argmax."""
 
 
 class PyramidPair(NamedTuple):

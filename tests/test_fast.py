@@ -187,7 +187,7 @@ def test_a_frame_in_bands_gives_mmsegs_logits(tiny, checkpoint, rooms, monkeypat
     banded = segment(*frame, confidence=True)
     assert (banded.indices == whole.pred_sem_seg.data[0].cpu().numpy()).mean() > 0.999
     shares = whole.seg_logits.data.softmax(0).amax(0).cpu()
-    np.testing.assert_allclose(banded.confidence, shares, atol=1e-5)
+    np.testing.assert_allclose(banded.confidence, shares, atol=1e-6)
 
 
 def test_frames_in_lanes_keep_their_names(tiny, checkpoint, rooms):

@@ -87,7 +87,8 @@ class _Accelerated(EncoderDecoder):
         for logits, sample in zip(seg_logits.split(1), data_samples, strict=True):
             logits = _as_on_disk(logits, sample, self.align_corners)
             sample.seg_logits = PixelData(data=logits)
-            sample.pred_sem_seg = PixelData(data=best_class(logits)[None])
+            if not sample.get(WIDENS_LATER):
+                sample.pred_sem_seg = PixelData(data=best_class(logits)[None])
         return data_samples
 
 

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .full_precision import full_precision
+from .nearness import nearness_factors
 
 _HEAD_WIDTH = 32
 
@@ -58,11 +59,9 @@ class ProximityAttention(nn.Module):
             heads = heads.transpose(1, 2).to(self.log_scale.dtype)  # (B, heads, N, width)
             query, key, value = heads.tensor_split([self.content, 2 * self.content], -1)
             points = places.flatten(1, 2)[:, None] * self.log_scale.exp()[:, None]
-            # -|p - q|^2 / 2 is p.q - |q|^2 / 2, but for a term that softmax ignores. As a dot
-            # product, it needs no (N, N) bias and runs in the fused kernel.
-            length = points.square().sum(-1, keepdim=True)
-            query = torch.cat([query * self.content**-0.5, points, torch.ones_like(length)], -1)
-            key = torch.cat([key, points, -length / 2], -1)
+            query_place, key_place = nearness_factors(points, points, -1)
+            query = torch.cat([query * self.content**-0.5, query_place], -1)
+            key = torch.cat([key, key_place], -1)
             key, value = (
                 part.unflatten(2, tokens.shape[1:3])[:, :, ::2, ::2].flatten(2, 3)
                 for part in (key, value)

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .full_precision import full_precision
+from .nearness import nearness_factors
 from .resize import resize_to
 
 
@@ -31,9 +32,7 @@ class SurfaceVoting(nn.Module):
             points = places.to(self.scales) * self.scales[:, None, None]
             counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4]
             shares = logits[..., 2::4, 2::4].to(points).softmax(1)
-            # Their product is -|p - q|^2 / 2, but for a term that softmax ignores.
-            query = torch.cat([counters, torch.ones_like(counters[:, :1])], 1)
-            key = torch.cat([voters, -voters.square().sum(1, keepdim=True) / 2], 1)
+            query, key = nearness_factors(counters, voters, 1)
             query, key, shares = (maps.flatten(2).mT[:, None] for maps in (query, key, shares))
             votes = F.scaled_dot_product_attention(query, key, shares, scale=1)[:, 0]  # (B, N, K)
             votes = votes.mT.unflatten(2, counters.shape[2:])
