@@ -24,6 +24,7 @@ COMMON = [
     "prettytable",
     "tqdm",
     "filelock",
+    "huggingface_hub",
     "ftfy",  # mmseg imports these two without declaring them.
     "regex",
 ]

@@ -38,8 +38,8 @@ def write_frame(rgb: str, depth: str, folder: Path) -> None:
 def compare(config: str, checkout: Path, folder: Path) -> float:
     # Not at the top, as the authors' process imports this file too.
     from mmseg_rgbd import RGBDInferencer, load_config
-    from mmseg_rgbd.apis.config import build_model
     from mmseg_rgbd.apis.importing import import_checkpoint
+    from mmseg_rgbd.config import build_model
     from mmseg_rgbd.evaluation.costs import count_parameters, time_pass
 
     line, theirs = get_context("spawn").Pipe()

@@ -11,14 +11,14 @@ from mmseg.evaluation import IoUMetric
 from timing import HEADING, compare, use_cores
 
 from mmseg_rgbd import load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.apis.robustness import CONDITIONS, robustness
-from mmseg_rgbd.apis.trained import TrainedModel
+from mmseg_rgbd.config import build_model
+from mmseg_rgbd.inference.robustness import CONDITIONS, robustness_rows
+from mmseg_rgbd.inference.trained import TrainedModel
 
 
 def time_config(name: str, data_root: str) -> None:
     cfg = load_config(name, {"test_dataloader.dataset.indices": 1})
-    trained = TrainedModel(cfg, build_model(cfg), name, {}, data_root=data_root, device="cpu")
+    trained = TrainedModel(cfg, build_model(cfg), name, data_root=data_root, device="cpu")
     plain, metric = build_model(cfg), IoUMetric()
     metric.dataset_meta = trained.dataset.metainfo
 
@@ -28,7 +28,7 @@ def time_config(name: str, data_root: str) -> None:
             (sample,) = plain.test_step(pseudo_collate([trained.dataset[0]]))
             metric.process({}, [sample.to_dict()])
 
-    compare(name, stock, lambda _: robustness([trained]), rounds=3)
+    compare(name, stock, lambda _: robustness_rows({name: trained}), rounds=3)
 
 
 if __name__ == "__main__":

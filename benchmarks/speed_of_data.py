@@ -14,9 +14,11 @@ from mmseg.models import EncoderDecoder
 from timing import compare
 
 from mmseg_rgbd import ConfusionMetric, RGBDDataset, load_config
-from mmseg_rgbd.apis.loading import load_model_file
-from mmseg_rgbd.datasets.frame_cache import cached_frames
-from mmseg_rgbd.datasets.nyuv2 import NYUv2Dataset
+from mmseg_rgbd.checkpoints.resolver import ModelSource
+from mmseg_rgbd.datasets.builtin import NYUv2Dataset
+from mmseg_rgbd.datasets.named_settings import spelled_out
+from mmseg_rgbd.engine.hooks.frame_cache import cached_frames
+from mmseg_rgbd.inference.trained import load_model
 
 FRAMES = 100
 
@@ -49,7 +51,7 @@ def stack_depth(results: dict[str, Any]) -> dict[str, Any]:
 
 
 def time_loader(root: str, size: tuple[int, int]) -> None:
-    pipeline = load_config("spgnet_nyu").train_dataloader.dataset.pipeline
+    pipeline = spelled_out(load_config("spgnet_nyu").train_dataloader.dataset).pipeline
     load = [{"type": "LoadImageFromFile"}, {"type": "LoadAnnotations"}, load_depth]
     steps = Compose([*load, *pipeline[3:-1], stack_depth, PackSegInputs()])
     with TemporaryDirectory() as folder:
@@ -91,7 +93,7 @@ def time_scoring(root: str, size: tuple[int, int]) -> None:
         resized_copy(root, Path(folder), size, 4)
         as_copied = {"test_dataloader.dataset.type": "RGBDDataset"}
         as_copied["test_dataloader.dataset.split"] = "train"
-        trained = load_model_file("nyuv2-small", as_copied, data_root=folder, device="cpu")
+        trained = load_model(ModelSource("nyuv2-small"), as_copied, data_root=folder, device="cpu")
         trained.optimise()
         trained.dataset.full_init()
         samples = [next(trained.predict([trained.dataset[index]])) for index in range(4)]

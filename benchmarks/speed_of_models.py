@@ -15,10 +15,10 @@ from timing import compare, require_close
 from torch.profiler import profile
 
 from mmseg_rgbd import SPGNetHead, load_config, optimize_for_inference
-from mmseg_rgbd.apis.config import build_dataset, build_model
-from mmseg_rgbd.deploy.fast import accelerate
+from mmseg_rgbd.config import build_dataset, build_model
 from mmseg_rgbd.engine.optimizers import with_fused_step
 from mmseg_rgbd.evaluation.costs import peak_memory
+from mmseg_rgbd.inference.fast.segmentor import accelerate
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import literal_spgnet as paper
@@ -70,7 +70,7 @@ def time_inference(root: str, size: tuple[int, int], device: str) -> None:
 
 
 def time_training(root: str, size: tuple[int, int], device: str) -> None:
-    is_gpu, crop = device != "cpu", "train_dataloader.dataset.pipeline.5.crop_size"
+    is_gpu, crop = device != "cpu", "dataset.crop_size"
     cfg = load_config("spgnet_nyu", {crop: size})
     frames = build_dataset(cfg, "train", data_root=root)
     np.random.seed(0)

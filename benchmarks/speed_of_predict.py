@@ -14,14 +14,15 @@ from peak import run_python
 from speed_of_data import resized_copy
 from timing import compare
 
-from mmseg_rgbd.apis.loading import load_model_file
+from mmseg_rgbd.checkpoints.resolver import ModelSource
 from mmseg_rgbd.datasets.transforms.loading import load_frame
-from mmseg_rgbd.drawing import overlay
 from mmseg_rgbd.files.images import write_image
+from mmseg_rgbd.inference.trained import load_model
+from mmseg_rgbd.reporting.drawing import overlay
 
 
 def plain_loop(frames: Path, out: Path) -> None:
-    trained = load_model_file("nyuv2-small", device="cpu")  # The stock segmentor, as trained.
+    trained = load_model(ModelSource("nyuv2-small"), device="cpu")  # Not optimised.
     for path in sorted(frames.glob("rgb/*")):
         frame = load_frame(path, frames / f"depth/{path.stem}.png", trained.depth_format, None)
         (sample,) = trained.predict([trained.unlabelled(dict(frame))])

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from mmseg_rgbd import load_config
-from mmseg_rgbd.engine.work_dir import latest_checkpoint
+from mmseg_rgbd.checkpoints.resolver import latest_checkpoint
 from mmseg_rgbd.files.checkpoints import read_checkpoint
 
 

@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Sequence
 
-OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT)
+OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class UserError(ValueError):
@@ -24,3 +24,28 @@ def first_few(items: Sequence[object], limit: int = 3) -> str:
 def first_line(error: BaseException) -> str:
     """Summarise a library's error for use inside one of our messages."""
     return str(error).strip().partition("\n")[0][:200] or type(error).__name__
+
+
+def require_known_format(stored: int, newest: int, source: object) -> None:
+    """Refuse a file in a format that is newer than this release knows.
+
+    Args:
+        stored: The format's version in the file.
+        newest: The latest version that we read.
+        source: The file, for the message.
+    """
+    if stored > newest:
+        raise UserError(f"{source} was written by a newer mmseg_rgbd. Upgrade this one.")
+
+
+class FindingsError(UserError):
+    """A mistake that comes with figures, which `--json` writes all the same.
+
+    Args:
+        message: What is wrong, and the fix.
+        figures: The command's findings.
+    """
+
+    def __init__(self, message: str, figures: object) -> None:
+        super().__init__(message)
+        self.figures = figures

@@ -7,11 +7,11 @@ from typing import Any
 import torch
 import yaml
 
-from mmseg_rgbd.apis.config import build_dataset, build_model, load_config
 from mmseg_rgbd.apis.profile import example_input
-from mmseg_rgbd.deploy.folding import fold
-from mmseg_rgbd.engine.conditions import dataset_name
+from mmseg_rgbd.checkpoints.conditions import dataset_name
+from mmseg_rgbd.config import build_dataset, build_model, load_config
 from mmseg_rgbd.evaluation.costs import WHOLE, count_multiply_adds, count_parameters
+from mmseg_rgbd.inference.fast.folding import fold
 
 REPOSITORY = Path(__file__).parent.parent
 # These check the code or serve to make choices, and have no result to list.

@@ -1,26 +1,21 @@
 import gc
 import os
 import shutil
-from functools import cache
 
 import pytest
 import torch
+from helpers import write_rooms
 from mmengine.registry import DefaultScope
-from yapf.yapflib import yapf_api
 
 import mmseg_rgbd
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.datasets.room_generator import write_rooms
 
 # Bit-identical results need one thread count, here and in the processes that tests start.
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
-# A short run spends half its time on formatting one config again, and on collecting garbage.
-_format = cache(lambda text, style, code=yapf_api.FormatCode: code(text, style_config=dict(style)))
-yapf_api.FormatCode = lambda text, style_config, **_: _format(text, (*style_config.items(),))
 
 TINY = """
-_base_ = "mmseg_rgbd::spgnet/spgnet_rooms.py"
+_base_ = __import__("mmseg_rgbd").config_path("spgnet_rooms")
 model = dict(decode_head=dict(dropout_ratio=0.1))
 train_dataloader = dict(batch_size=2, dataset=dict(data_root={root!r}))
 val_dataloader = dict(dataset=dict(data_root={root!r}))
@@ -29,19 +24,16 @@ train_cfg = dict(max_epochs=3, val_interval=3)
 """
 
 TINY_GUIDED = """
-_base_ = "mmseg_rgbd::guided/guided_nyu_small.py"
+_base_ = __import__("mmseg_rgbd").config_path("guided_nyu_small")
 vit = dict(name="vit_tiny_patch16_224", pretrained=False, blocks=[1, 3], depth=3, embed_dim=24)
 model = dict(
     backbone=dict(rgb=vit, channels=16, guide_channels=4),
     decode_head=dict(in_channels=[4, 16, 9], num_classes=7, num_heads=2),
 )
-rooms = dict(type="RoomsDataset", data_root={root!r}, split="test")
+rooms = dict(type="RoomsDataset", data_root={root!r}, split="test", test_size=(72, 96))
 train_dataloader = dict(batch_size=2, dataset=dict(rooms, split="train"))
 val_dataloader = dict(dataset=rooms)
 test_dataloader = dict(dataset=rooms)
-_base_.train_dataloader.dataset.pipeline[4].scale = (96, 72)
-_base_.val_dataloader.dataset.pipeline[2].scale = (96, 72)
-_base_.test_dataloader.dataset.pipeline[2].scale = (96, 72)
 train_cfg = dict(max_epochs=3, val_interval=3)
 """
 

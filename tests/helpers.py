@@ -9,7 +9,11 @@ import torch
 from PIL import Image
 from torch import nn
 
+from mmseg_rgbd.checkpoints.resolver import resolve_model
 from mmseg_rgbd.cli.main import main
+from mmseg_rgbd.datasets.room_generator import room_files
+from mmseg_rgbd.files.atomic import write_bytes
+from mmseg_rgbd.inference.trained import load_model
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -67,3 +71,13 @@ def randomised(module):
             if parameter.ndim == 0:
                 parameter.uniform_(0.5, 1.5)
     return module
+
+
+def load(*names, **options):
+    """A trained model, from any way of naming one."""
+    return load_model(resolve_model(*names), **options)
+
+
+def write_rooms(root, splits):
+    for name, content in room_files(splits).items():
+        write_bytes(root / name, content, durable=False)

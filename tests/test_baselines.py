@@ -10,10 +10,10 @@ from torch import nn
 
 import mmseg_rgbd as ours
 from mmseg_rgbd import UserError, load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.deploy.folding import fold
+from mmseg_rgbd.config import build_model
 from mmseg_rgbd.evaluation.costs import count_parameters
-from mmseg_rgbd.layers.geometry_attention import GeometryAttention, stage_geometry
+from mmseg_rgbd.inference.fast.folding import fold
+from mmseg_rgbd.models.encoders.geometry_attention import GeometryAttention, stage_geometry
 
 # Of the authors' code. ShapeConv's also counts 3,190,902 values of constant identity matrices.
 SIZES = {

@@ -10,10 +10,7 @@ from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
 
-ENCODINGS = {
-    f"{stage}_dataloader.dataset.pipeline.1.encoding.type": "MetricDepth"
-    for stage in ("train", "val", "test")
-}
+ENCODINGS = {"dataset.depth_encoding.type": "MetricDepth"}
 FEWER_CLASSES = {
     "model.decode_head.num_classes": 3,
     **{

@@ -1,6 +1,7 @@
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from helpers import REPOSITORY, cut_off, pixels, python, run, save
 
 import mmseg_rgbd
 from mmseg_rgbd import UserError
-from mmseg_rgbd.cli.main import _COMMANDS
+from mmseg_rgbd.cli.commands import COMMANDS
 from mmseg_rgbd.families import require_one_family
 
 
@@ -17,7 +18,7 @@ def test_train_then_test_with_the_default_folder(tiny, rooms):
     assert run("test", tiny, "--json", "a.json") == 0
     assert run("test", tiny, "--checkpoint", "work_dirs/tiny/epoch_1.pth", "--json", "b.json") == 0
     report = json.loads(Path("a.json").read_text())
-    assert report == json.loads(Path("b.json").read_text())
+    assert report | {"made_by": ANY} == json.loads(Path("b.json").read_text())
     assert {"mIoU", "mF1", "mPrecision", "mRecall", "OA", "Kappa", "Loss"} < set(report)
 
 
@@ -73,7 +74,7 @@ def test_the_demo_writes_scores_and_a_picture_and_can_be_run_again(monkeypatch, 
     assert pixels("demo/demo.png").shape[1] > 5 * 192
 
 
-@pytest.mark.parametrize("command", _COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_loads_no_torch(command):
     (script,) = (REPOSITORY / "tools").rglob(f"{command}.py")
     printed = python("-X", "importtime", script, "--help")
@@ -105,7 +106,8 @@ def test_registered_classes_are_exported_and_reachable_by_dotted_name():
         for name, kind in table.module_dict.items()
         if kind.__module__.startswith("mmseg_rgbd.")
     }
-    assert ours == {name: getattr(mmseg_rgbd, name) for name in mmseg_rgbd.plugin.REGISTERED}
+    assert ours == {name: getattr(mmseg_rgbd, name) for name in mmseg_rgbd.__all__ if name in ours}
+    assert len(ours) > 70 and {*ours, "load_config"} < set(mmseg_rgbd.__all__)
     assert registry.MODELS.get("mmseg_rgbd.DEF") is mmseg_rgbd.DEF
 
 

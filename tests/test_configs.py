@@ -13,8 +13,11 @@ from mmseg.structures import SegDataSample
 
 from mmseg_rgbd import UserError, load_config, optimize_for_inference
 from mmseg_rgbd.apis.profile import example_input
-from mmseg_rgbd.apis.train import drop_pretrained
-from mmseg_rgbd.engine.compatibility import input_settings, nested_dicts
+from mmseg_rgbd.checkpoints.record import input_settings
+from mmseg_rgbd.datasets.named_settings import spelled_out
+from mmseg_rgbd.engine.defaults import with_defaults
+from mmseg_rgbd.engine.edits import drop_pretrained, use_tta
+from mmseg_rgbd.files.settings import nested_dicts
 
 CONFIGS = sorted(p for p in (REPOSITORY / "configs").rglob("*.py") if "_base_" not in p.parts)
 
@@ -34,8 +37,10 @@ def test_every_configs_heads_and_pipelines_fit_its_data(path):
     for loader in cfg.train_dataloader, cfg.val_dataloader, cfg.test_dataloader:
         dataset = DATASETS.build({**loader.dataset, "lazy_init": True})
         assert {len(dataset.metainfo["classes"])} == set(heads)
-    DATASETS.build({**loader.dataset, "pipeline": cfg.tta_pipeline, "lazy_init": True})
-    assert cfg.tta_pipeline[1] == loader.dataset.pipeline[1]
+    encoding = input_settings(cfg)
+    use_tta(cfg)
+    DATASETS.build({**cfg.test_dataloader.dataset, "lazy_init": True})
+    assert input_settings(cfg) == encoding
 
 
 @pytest.mark.slow
@@ -75,12 +80,12 @@ def test_spgnet_nyu_is_section_3_7():
     assert cfg.optim_wrapper.optimizer == {"type": "AdamW", "lr": 6e-5, "weight_decay": 0.01}
     assert (cfg.train_cfg.max_epochs, train.batch_size, train.drop_last) == (100, 2, True)
     assert (train.dataset.split, cfg.test_dataloader.dataset.split) == ("train", "test")
-    assert train.dataset.pipeline[3:-1] == [
+    assert spelled_out(train.dataset).pipeline[3:-1] == [
         {"type": "RandomScale", "factors": [0.5, 0.75, 1.0, 1.25, 1.5, 1.75]},
         {"type": "RandomFlip", "prob": 0.5},
         {"type": "RandomCrop", "crop_size": (480, 640)},
     ]
-    assert cfg.model.data_preprocessor.size == (480, 640)
+    assert with_defaults(cfg).model.data_preprocessor.size == (480, 640)
     assert cfg.test_evaluator.absent_classes == "zero" and "auxiliary_head" not in cfg.model
     assert cfg.train_cfg.val_interval == 100 and "save_best" not in cfg.default_hooks.checkpoint
 

@@ -2,15 +2,15 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from mmseg_rgbd.layers.cpu_kernels import _ThroughOneDNN
+from mmseg_rgbd.inference.fast.cpu_kernels import _ThroughOneDNN
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 
 
 @pytest.fixture(autouse=True)
 def _even_small_work(monkeypatch):
-    monkeypatch.setattr("mmseg_rgbd.layers.cpu_kernels._LEAST_WORK", 1)
-    monkeypatch.setattr("mmseg_rgbd.layers.cpu_kernels._QUERIES_AT_ONCE", 3)
+    monkeypatch.setattr("mmseg_rgbd.inference.fast.cpu_kernels._LEAST_WORK", 1)
+    monkeypatch.setattr("mmseg_rgbd.inference.fast.cpu_kernels._QUERIES_AT_ONCE", 3)
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,9 @@ from mmseg_rgbd import (
     WeightedSum,
     load_config,
 )
-from mmseg_rgbd.apis.train import drop_pretrained
-from mmseg_rgbd.engine.compatibility import input_settings, load_weights, module_settings
+from mmseg_rgbd.checkpoints.loader import load_weights
+from mmseg_rgbd.checkpoints.record import input_settings, module_settings
+from mmseg_rgbd.engine.edits import drop_pretrained
 
 RESNET = {"type": "StagedResNet", "name": "resnet10t", "pretrained": False}
 

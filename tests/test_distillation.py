@@ -1,12 +1,11 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import weights
+from helpers import load, weights
 from mmengine.dataset import pseudo_collate
 
 from mmseg_rgbd import RGBDRunner, TeacherHook, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.loading import load_checkpoint
 from mmseg_rgbd.apis.train import train
 
 
@@ -25,7 +24,7 @@ def test_the_losses_are_primkds_and_the_teacher_gets_its_own_normalisation(tiny,
     other = {"model.data_preprocessor.mean": [9, 99, 199], "model.data_preprocessor.depth_std": [2]}
     runner = RGBDRunner.from_cfg(student(tiny, checkpoint.parent, **other))
     TeacherHook(teacher=str(checkpoint.parent)).before_train(runner)
-    model, teacher = runner.model.eval(), load_checkpoint(tiny, checkpoint).model
+    model, teacher = runner.model.eval(), load(tiny, checkpoint).model
     batch = pseudo_collate([runner.test_dataloader.dataset[index] for index in range(2)])
     data, taught = (m.data_preprocessor(batch, True) for m in (model, teacher))
     losses, size = model(**data, mode="loss"), data["inputs"].shape[2:]
@@ -55,10 +54,7 @@ def test_a_student_is_tested_as_the_plain_model_without_its_teacher(tiny, checkp
         ({"custom_hooks.0.teacher": "gone"}, "Train the teacher first"),
         ({"model.hints": [(1, 1)]}, r"Set hints=\[\("),
         (
-            {
-                f"{stage}_dataloader.dataset.pipeline.1.encoding.type": "MetricDepth"
-                for stage in ("train", "val", "test")
-            },
+            {"dataset.depth_encoding.type": "MetricDepth"},
             "reads depth as .*MinMaxDepth",
         ),
     ],

@@ -14,8 +14,9 @@ from mmseg.registry import MODELS
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.train import drop_pretrained, train
+from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.datasets.transforms.loading import load_frame
+from mmseg_rgbd.engine.edits import drop_pretrained
 from mmseg_rgbd.files.depth import DepthFormat
 
 MANUAL = (REPOSITORY / "docs/drop-in.md").read_text(encoding="utf-8")
@@ -50,14 +51,13 @@ def test_configs_that_inherit_ours(name, rooms):
     if "mmpretrain" in PRINTED[name]:
         pytest.importorskip("mmpretrain.models")
     small = {
-        "model.data_preprocessor.size": (64, 64),
         "model.neck.out_channels": [16] * 4,
         "model.decode_head.in_channels": [16] * 4,
         "train_dataloader.dataset.indices": 2,
-        "train_dataloader.dataset.pipeline.5.crop_size": (64, 64),
+        "dataset.crop_size": (64, 64),
         "train_dataloader.num_workers": 0,
         "val_dataloader.dataset.indices": 1,
-        "val_dataloader.dataset.pipeline.2.scale": (360, 90) if "slid" not in name else (360, 270),
+        "dataset.test_size": (90, 360) if "slid" not in name else (270, 360),
         "default_hooks.checkpoint.save_optimizer": False,
     }
     cfg = load_config(printed(name), small)

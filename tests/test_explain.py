@@ -5,19 +5,18 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import pixels, run, save
+from helpers import load, pixels, run, save
 from sklearn.metrics import accuracy_score
 
 from mmseg_rgbd import RGBDInferencer, load_config
 from mmseg_rgbd.apis.explain import explain, inner_maps
-from mmseg_rgbd.apis.loading import load_checkpoint
 
 
 @pytest.mark.parametrize("divisor", [1, 32])
 @torch.no_grad()
 def test_the_prior_is_figure_9s_even_under_padding(tiny, checkpoint, divisor):
     cfg = load_config(tiny, {"model.data_preprocessor.test_cfg": {"size_divisor": divisor}})
-    trained = load_checkpoint(cfg, checkpoint, device="cpu")
+    trained = load(cfg, checkpoint, device="cpu")
     model, prepared = trained.model, trained.prepare(trained.frame(0))
     maps = inner_maps(model, prepared)
 
@@ -39,7 +38,7 @@ def test_the_worst_frames_have_the_most_wrong_pixels(tiny, checkpoint, own_rooms
         )
         truth = pixels(label)
         wrong[frame] = 1 - accuracy_score(truth[truth > 0], predict(rgb, depth).labels[truth > 0])
-    worst = explain([load_checkpoint(tiny, checkpoint, data_root=own_rooms)], Path("out"), worst=2)
+    worst = explain([tiny, checkpoint], Path("out"), worst=2, data_root=own_rooms)
     assert worst == sorted(wrong, key=wrong.get, reverse=True)[:2]
     with open("out/frames.csv") as file:
         _, *rows = csv.reader(file)
@@ -53,6 +52,6 @@ def test_the_command_draws_a_panel_for_each_model(tiny, checkpoint, capsys):
     one, two = pixels("one/compare.png"), pixels("two/compare.png")
     assert two.shape[1] - one.shape[1] == 324
     np.testing.assert_array_equal(two[-240:, 4 * 324 : 5 * 324], one[-240:, 3 * 324 : 4 * 324])
-    assert {path.name for path in Path("one").rglob("*.*")} == {"compare.png", "0007.png"}
+    assert {path.name for path in Path("one").rglob("*.png")} == {"compare.png", "0007.png"}
     assert run("explain", checkpoint.parent, "--frames", "7") == 1
     assert "Its IDs are 0006" in capsys.readouterr().err

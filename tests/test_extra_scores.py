@@ -92,6 +92,7 @@ def test_test_and_score_agree(tiny, checkpoint, rooms):
     assert run("score", "out", rooms / "label", *options) == 0
     tested, rescored = (json.loads(Path(name).read_text()) for name in ("a.json", "b.json"))
     assert {"mBoundaryIoU", "mBoundaryF1", "mRecall_large"} < set(rescored)
+    del rescored["made_by"]
     assert rescored.items() < tested.items()
 
 

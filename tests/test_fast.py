@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import as_a_test, assert_identical, pixels, randomised, run
+from helpers import as_a_test, assert_identical, load, pixels, randomised, run
 from mmengine.dataset import pseudo_collate
 from mmseg.models import EncoderDecoder
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
@@ -17,17 +17,16 @@ from timm.models.pvt_v2 import MlpWithDepthwiseConv
 from torch import nn
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config, optimize_for_inference
-from mmseg_rgbd.apis.config import build_dataset, build_model
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.export import export
-from mmseg_rgbd.apis.loading import load_checkpoint
+from mmseg_rgbd.apis.export import export_model_file
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.datasets.frame_cache import cached_frames
-from mmseg_rgbd.deploy import fast
-from mmseg_rgbd.deploy.folding import fold
-from mmseg_rgbd.layers.best_class import best_class
+from mmseg_rgbd.config import build_dataset, build_model
+from mmseg_rgbd.engine.hooks.frame_cache import cached_frames
+from mmseg_rgbd.inference.fast import segmentor as fast
+from mmseg_rgbd.inference.fast.folding import fold
+from mmseg_rgbd.inference.fast.sliced_mlp import SlicedMLP
 from mmseg_rgbd.layers.conv import ConvBNReLU
-from mmseg_rgbd.layers.sliced_mlp import SlicedMLP
+from mmseg_rgbd.layers.logits import best_class
 
 
 @pytest.fixture
@@ -86,7 +85,7 @@ def test_a_heads_losses_are_mmsegs(model, tiny):
 
 
 def test_the_sliced_mlp_is_timms(monkeypatch):
-    monkeypatch.setattr("mmseg_rgbd.layers.sliced_mlp._VALUES_AT_ONCE", 1)
+    monkeypatch.setattr("mmseg_rgbd.inference.fast.sliced_mlp._VALUES_AT_ONCE", 1)
     mlp, tokens = MlpWithDepthwiseConv(8, 160, extra_relu=True), torch.randn(2, 15, 8)
     torch.testing.assert_close(SlicedMLP(mlp)(tokens, (3, 5)), mlp(tokens, (3, 5)))
 
@@ -128,9 +127,9 @@ def test_averaged_weights_are_tested_as_they_were_validated(tiny):
 
 
 def test_an_optimised_model_is_not_saved(tiny, checkpoint):
-    (trained := load_checkpoint(tiny, checkpoint)).optimise()
+    (trained := load(tiny, checkpoint)).optimise()
     with pytest.raises(UserError, match="Load it again"):
-        export(trained, Path("model.safetensors"))
+        export_model_file(trained, Path("model.safetensors"))
 
 
 def test_half_precision_keeps_nearly_all_labels(tiny, checkpoint, rooms):
@@ -155,7 +154,7 @@ def test_spgnet_compiles_as_one_graph(monkeypatch):
         randomised(build_model(load_config("spgnet_nyu", narrow))),
         torch.randn(1, 4, 64, 96),
     )
-    whole = torch.compile(fast._head_logits, fullgraph=True, backend="eager")
+    whole = torch.compile(fast._forward, fullgraph=True, backend="eager")
     monkeypatch.setattr(fast, "_compiled", lambda: whole)
     with torch.inference_mode():
         plain, compiled = (
@@ -181,16 +180,16 @@ def test_a_frame_in_bands_gives_mmsegs_logits(tiny, checkpoint, rooms, monkeypat
     options = {**options, "test_dataloader.dataset.pipeline": steps}
     segment = RGBDInferencer(config=tiny, checkpoint=checkpoint, options=options)
     frame = rooms / "rgb/0007.png", rooms / "depth/0007.png"
-    stock = load_checkpoint(load_config(tiny, options), checkpoint)
+    stock = load(load_config(tiny, options), checkpoint)
     (whole,) = stock.predict([segment.read(*frame).prepared])
-    monkeypatch.setattr("mmseg_rgbd.apis.inferencer._PIXELS_A_BAND", 500)
+    monkeypatch.setattr("mmseg_rgbd.inference.postprocess._PIXELS_A_BAND", 500)
     banded = segment(*frame, confidence=True)
     assert (banded.indices == whole.pred_sem_seg.data[0].cpu().numpy()).mean() > 0.999
     shares = whole.seg_logits.data.softmax(0).amax(0).cpu()
     np.testing.assert_allclose(banded.confidence, shares, atol=1e-6)
 
 
-def test_frames_in_lanes_keep_their_names(tiny, checkpoint, rooms):
+def test_frames_in_workers_keep_their_names(tiny, checkpoint, rooms):
     command = [
         "predict",
         rooms / "rgb",
@@ -219,7 +218,7 @@ class TestFrameCache:
 
     @pytest.mark.parametrize("encoding", ["MinMaxDepth", "MetricDepth", "HHADepth"])
     def test_later_epochs_are_the_same_without_the_files(self, tiny, own_rooms, encoding):
-        cfg = load_config(tiny, {"train_dataloader.dataset.pipeline.1.encoding.type": encoding})
+        cfg = load_config(tiny, {"dataset.depth_encoding.type": encoding})
         frames = build_dataset(cfg, "train", data_root=own_rooms)
         expected = self.epoch(frames)
         Path(".frame_cache_killed").mkdir()

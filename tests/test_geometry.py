@@ -4,7 +4,7 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from mmseg_rgbd import GeometryDepth, HHADepth, SimulateSensor, UserError, load_config
-from mmseg_rgbd.apis.config import build_dataset
+from mmseg_rgbd.config import build_dataset
 from mmseg_rgbd.datasets.corruptions import with_holes
 from mmseg_rgbd.files.camera import Intrinsics
 

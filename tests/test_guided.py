@@ -1,5 +1,6 @@
 """The frozen vision transformer, its head, and the cache of its features."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,14 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from mmseg_rgbd import PlainViT, PresentClassDice, TimmMuon, UserError, load_config
-from mmseg_rgbd.apis.config import build_model
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.engine.feature_cache import FeatureCache
-from mmseg_rgbd.layers.context import ProximityAttention
-from mmseg_rgbd.layers.guided_upsampling import GuidedUpsampling
-from mmseg_rgbd.layers.known_classes import KnownClasses
-from mmseg_rgbd.layers.standardise import Standardise
-from mmseg_rgbd.layers.voting import SurfaceVoting
+from mmseg_rgbd.config import build_model
+from mmseg_rgbd.engine.hooks.feature_cache import FeatureCache
+from mmseg_rgbd.models.guided.context import ProximityAttention
+from mmseg_rgbd.models.guided.known_classes import KnownClasses
+from mmseg_rgbd.models.guided.standardise import Standardise
+from mmseg_rgbd.models.guided.upsampling import GuidedUpsampling
+from mmseg_rgbd.models.guided.voting import SurfaceVoting
 
 
 def small_vit(**options):
@@ -198,7 +199,7 @@ def test_the_cache_never_answers_for_another_image_or_other_weights():
 
 def test_a_cut_entry_is_computed_again_and_the_cache_keeps_to_its_size():
     vit, images = small_vit(), torch.randn(5, 3, 28, 28)
-    first = FeatureCache(vit, Path("cache"), 2000)(images)  # An entry has 864 bytes.
+    first = FeatureCache(vit, Path("cache"), 2000)(images)  # An entry has 1000 bytes.
     entries = list(Path("cache").rglob("*.npy"))
     assert len(entries) == 2
     cut_off(entries[0])
@@ -208,12 +209,15 @@ def test_a_cut_entry_is_computed_again_and_the_cache_keeps_to_its_size():
 def test_training_gives_the_same_weights_from_a_cold_and_a_warm_cache(tiny_guided, monkeypatch):
     cold = weights(train(tiny_guided, work_dir="cold"))
     assert 6 + 5 < len(list(Path("work_dirs/feature_cache").rglob("*.npy"))) <= 2 * 6 + 5
-    monkeypatch.setattr(PlainViT, "frozen_part", None)
+    monkeypatch.setattr(PlainViT, "frozen_part", lambda *_: pytest.fail("Computed again."))
     assert_identical(weights(train(tiny_guided, work_dir="warm")), cold)
 
 
 def test_a_resumed_run_ends_with_the_unbroken_runs_weights(tiny_guided):
     cfg = load_config(tiny_guided, {"default_hooks.checkpoint.max_keep_ckpts": 3})
     whole = train(cfg, work_dir="whole")
-    resumed = train(tiny_guided, work_dir="resumed", resume=str(whole.with_name("epoch_1.pth")))
+    Path("resumed").mkdir(), shutil.copy(whole.with_name("epoch_1.pth"), "resumed")
+    resumed = train(tiny_guided, work_dir="resumed", resume=True)
+    assert len(list(Path("resumed").glob("*/*.log"))) == 1
+    assert "resumed epoch: 1, iter: 3" in next(Path("resumed").glob("*/*.log")).read_text()
     assert_identical(weights(resumed), weights(whole))

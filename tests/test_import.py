@@ -7,12 +7,11 @@ import cv2
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import pixels, randomised, run
+from helpers import load, pixels, randomised, run
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
-from mmseg_rgbd.apis.config import build_model
 from mmseg_rgbd.apis.importing import import_checkpoint
-from mmseg_rgbd.apis.loading import load_models
+from mmseg_rgbd.config import build_model
 from mmseg_rgbd.files.key_tables import renamed
 
 SMALL = """
@@ -21,7 +20,7 @@ model = dict(
     backbone=dict(backbone=dict(size="b0", depths=(1, 1, 1, 1))),
     decode_head=dict(in_channels=[32, 64, 160, 256], channels=16),
 )
-_base_.test_dataloader.dataset.pipeline[2] = dict(type="Resize", scale_factor=1.0)
+test_dataloader = dict(dataset=dict(test_size=(72, 96)))
 """
 
 
@@ -58,7 +57,7 @@ def test_it_reads_a_frame_as_its_authors_do(theirs, rooms):
     torch.testing.assert_close(confidence, logits.softmax(0).amax(0), rtol=1e-5, atol=0)
 
     assert load_config("work/config.py").work_dir == "work"
-    assert load_models(["work"])[0].name == "work"
+    assert load("work").name == "work"
     assert run("export", "work", "--out", "model.safetensors") == 0
     assert run("predict", *frame, "--model", "model.safetensors", "--out", "out") == 0
     assert (pixels("out/labels/0007.png") == logits.argmax(0).numpy() + 1).mean() > 0.999

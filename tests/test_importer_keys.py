@@ -13,8 +13,8 @@ import pytest
 import torch
 
 from mmseg_rgbd import load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.deploy.importers import IMPORTERS
+from mmseg_rgbd.checkpoints.importers import IMPORTERS
+from mmseg_rgbd.config import build_model
 from mmseg_rgbd.files.key_tables import renamed
 
 LISTS = Path(__file__).parent / "released/importer_keys"

@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import cut_off, pixels, randomised, run
+from helpers import cut_off, load, pixels, randomised, run
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.apis.export import export
-from mmseg_rgbd.apis.loading import load_checkpoint, load_model_file
+from mmseg_rgbd.apis.export import export_model_file
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.apis.trained import TrainedModel
+from mmseg_rgbd.config import build_model
+from mmseg_rgbd.datasets.named_settings import spelled_out
+from mmseg_rgbd.inference.trained import TrainedModel
 from mmseg_rgbd.models.backbones.timm_model import TimmModel
 
 FILE = Path("model.safetensors")
@@ -47,13 +47,14 @@ def test_commands_give_what_the_checkpoint_gives(exported, tiny, checkpoint, roo
 @pytest.mark.parametrize("name", ["spgnet_sun", "ddnet_nyu_resnet_vgg", "pspnet_scannet"])
 def test_every_family_comes_back_the_same(name):
     cfg = load_config(name)
-    before = TrainedModel(cfg, randomised(build_model(cfg)), name, {}, device="cpu")
-    export(before, FILE)
-    after, inputs = load_model_file(FILE, device="cpu"), torch.randn(1, 4, 45, 67)
+    before = TrainedModel(cfg, randomised(build_model(cfg)), name, device="cpu")
+    export_model_file(before, FILE)
+    after, inputs = load(FILE, device="cpu"), torch.randn(1, 4, 45, 67)
     FILE.unlink()
     assert after.model(inputs).equal(before.model(inputs))
     assert (after.classes, repr(after.prepare).count("Resize")) == (before.classes, 1)
-    assert after.cfg.test_dataloader.dataset.pipeline == cfg.test_dataloader.dataset.pipeline
+    then, now = (spelled_out(c.test_dataloader.dataset).pipeline for c in (cfg, after.cfg))
+    assert now == then
 
 
 @pytest.mark.parametrize("from_the_hub", [True, False])
@@ -65,22 +66,22 @@ def test_a_frozen_encoder_is_left_out_only_if_the_hub_has_it(
     torch.manual_seed(1)  # Not the run's seed, which would draw the same weights.
     for name in "hub/model.safetensors", "other.safetensors":
         save_file(build_model(cfg).backbone.rgb.model.state_dict(), name)
-    load = TimmModel._pretrained_model
+    stock = TimmModel._pretrained_model
 
-    def from_our_hub(self, source, fix):
-        return load(self, "hub/model.safetensors" if source is True else source, fix)
+    def from_our_hub(self, source, fix, revision=None):
+        return stock(self, "hub/model.safetensors" if source is True else source, fix)
 
     monkeypatch.setattr(TimmModel, "_pretrained_model", from_our_hub)
-    before = load_checkpoint(cfg, train(cfg, epochs=1, pretrained=from_the_hub), device="cpu")
-    export(before, FILE)
+    before = load(cfg, train(cfg, epochs=1, pretrained=from_the_hub), device="cpu")
+    export_model_file(before, FILE)
     assert any(key.startswith("backbone.rgb.") for key in load_file(FILE)) != from_the_hub
     inputs = torch.randn(1, 9, 48, 64)
     for encoder in None, "hub":
-        after = load_model_file(FILE, encoder=encoder, device="cpu")
+        after = load(FILE, encoder=encoder, device="cpu")
         assert after.model(inputs).equal(before.model(inputs))
     if from_the_hub:
         with pytest.raises(UserError, match="other weights"):
-            load_model_file(FILE, encoder="other.safetensors")
+            load(FILE, encoder="other.safetensors")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_a_changed_file_is_refused(exported, change, words):
 
 def test_an_option_that_would_read_a_file_never_reaches_its_class(exported):
     path = edit(lambda about: about["model"]["backbone"]["rgb"].update(checkpoint_path="gone.pth"))
-    assert "checkpoint_path" not in load_model_file(path).cfg.model.backbone.rgb
+    assert "checkpoint_path" not in load(path).cfg.model.backbone.rgb
 
 
 def test_other_files_are_named(exported, checkpoint):

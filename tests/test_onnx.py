@@ -8,24 +8,25 @@ import onnxruntime
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import REPOSITORY, pixels, python, randomised, run, save
+from helpers import REPOSITORY, load, pixels, python, randomised, run, save
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.apis.export import export
-from mmseg_rgbd.apis.export_onnx import export_onnx
-from mmseg_rgbd.apis.loading import load_checkpoint
-from mmseg_rgbd.apis.trained import TrainedModel
+from mmseg_rgbd.apis.export import export_model_file
+from mmseg_rgbd.config import build_model
 from mmseg_rgbd.datasets.room_generator import render_room
-from mmseg_rgbd.deploy.graph import RawFrameModel
-from mmseg_rgbd.deploy.opencv_resize import bilinear, nearest
-from mmseg_rgbd.deploy.operators import ExportableOperators
+from mmseg_rgbd.inference.onnx.export import export_onnx
+from mmseg_rgbd.inference.onnx.graph import RawFrameModel
+from mmseg_rgbd.inference.onnx.opencv_resize import bilinear, nearest
+from mmseg_rgbd.inference.onnx.operators import ExportableOperators
+from mmseg_rgbd.inference.trained import TrainedModel
 
 
 @pytest.mark.slow
 def test_the_graph_takes_raw_frames_of_any_size(tiny_guided):
     cfg = load_config(tiny_guided)
-    export(TrainedModel(cfg, randomised(build_model(cfg)), "tiny", {}), Path("model.safetensors"))
+    export_model_file(
+        TrainedModel(cfg, randomised(build_model(cfg)), "tiny"), Path("model.safetensors")
+    )
     assert run("export", "--model", "model.safetensors", "--out", "to/model.onnx") == 0
     (file,) = Path("to").iterdir()
     assert b"site-packages" not in file.read_bytes()
@@ -57,9 +58,9 @@ def test_a_graph_that_disagrees_is_not_written(tiny, checkpoint, monkeypatch):
         return (depth + torch.compiler.is_compiling() * rgb[..., 0]).expand(7, -1, -1)
 
     monkeypatch.setattr(RawFrameModel, "logits", wrong_when_traced)
-    monkeypatch.setattr("mmseg_rgbd.apis.export_onnx._LEAST_EQUAL", 0)
+    monkeypatch.setattr("mmseg_rgbd.inference.onnx.export._LEAST_EQUAL", 0)
     with pytest.raises(UserError, match="at 96x72, .* logits are off"):
-        export_onnx(load_checkpoint(tiny, checkpoint), Path("model.onnx"), size=(72, 96))
+        export_onnx(load(tiny, checkpoint), Path("model.onnx"), size=(72, 96))
     assert not Path("model.onnx").exists()
 
 
@@ -72,7 +73,7 @@ def test_a_graph_that_disagrees_is_not_written(tiny, checkpoint, monkeypatch):
     ],
 )
 def test_the_module_that_is_traced_gives_the_pipelines_logits(tiny, checkpoint, options):
-    trained = load_checkpoint(load_config(tiny, options), checkpoint, device="cpu")
+    trained = load(load_config(tiny, options), checkpoint, device="cpu")
     steps, form = trained.unlabelled.transforms, trained.depth_format
     module = RawFrameModel(trained.model, steps, form, torch.arange(7))
     frame = trained.frame(0)
@@ -83,8 +84,8 @@ def test_the_module_that_is_traced_gives_the_pipelines_logits(tiny, checkpoint, 
 
 
 def test_an_hha_model_takes_the_picture_that_its_pipeline_makes(tiny):
-    cfg = load_config(tiny, {"test_dataloader.dataset.pipeline.1.encoding.type": "HHADepth"})
-    trained = TrainedModel(cfg, build_model(cfg), "hha", {})
+    cfg = load_config(tiny, {"dataset.depth_encoding.type": "HHADepth"})
+    trained = TrainedModel(cfg, build_model(cfg), "hha")
     steps, frame = trained.unlabelled.transforms, trained.frame(0)
     module = RawFrameModel(trained.model, steps, trained.depth_format, torch.arange(7))
     (sample,) = trained.predict([trained.unlabelled(dict(frame))])

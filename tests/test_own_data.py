@@ -11,8 +11,8 @@ from mmengine.config import Config
 from safetensors.torch import load_file
 
 from mmseg_rgbd import RGBDDataset, UserError, load_config
-from mmseg_rgbd.apis.config import build_dataset
 from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.config import build_dataset
 from mmseg_rgbd.datasets.classes import ROOMS
 
 TINY = [
@@ -106,7 +106,7 @@ def test_init_fine_tunes_a_model_file_on_awkward_classes(own_rooms, tiny_guided)
     assert (own_rooms / "val.txt").read_text().split() == ["0009", "0010"]
     cfg = load_config("finetune_own_rooms.py")
     assert cfg.load_from == "nyuv2-small"
-    assert cfg.test_dataloader.dataset.pipeline[1].encoding.field_of_view == 90
+    assert cfg.test_dataloader.dataset.depth_encoding.field_of_view == 90
     still = ["load_from=start.safetensors", "optim_wrapper.optimizer.lr=1e-9", *TINY]
     still.append("model.decode_head.known_classes=7")
     assert run("train", cfg.filename, "--epochs", 1, "--cfg-options", *still) == 0

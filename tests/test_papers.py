@@ -5,6 +5,7 @@ from functools import reduce
 import pytest
 
 from mmseg_rgbd import load_config
+from mmseg_rgbd.datasets.named_settings import spelled_out
 
 SETTINGS = {
     "data": "train_dataloader.dataset.type",
@@ -89,7 +90,7 @@ def test_settings(name):
     if expected["optimiser"] == SGD:
         assert expected["epochs"] / cfg.param_scheduler.stairs == 25
         for loader in cfg.train_dataloader, cfg.test_dataloader:
-            assert loader.dataset.pipeline[2:-1] == [
+            assert spelled_out(loader.dataset).pipeline[2:-1] == [
                 {"type": "LoadLabel"},
                 {"type": "Resize", "scale": (320, 240)},
             ]

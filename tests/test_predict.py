@@ -13,8 +13,8 @@ from mmseg_rgbd import RGBDInferencer, UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.cli.main import main
-from mmseg_rgbd.drawing import overlay, paint_labels
-from mmseg_rgbd.streaming import ahead
+from mmseg_rgbd.files.streaming import ahead
+from mmseg_rgbd.reporting.drawing import overlay, paint_labels
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_predict_test_and_score_agree(tiny, trained, rooms, predict):
     report = evaluate(tiny, trained, out="tested")
     assert predict(rooms / "rgb", rooms / "depth") == 0
     assert len(list(Path("out/overlays").glob("*.jpg"))) == 11
-    for path in Path("tested").iterdir():
+    for path in Path("tested").glob("*.png"):
         assert np.array_equal(pixels(path), pixels(Path("out/labels", path.name)))
     main(["score", "tested", str(rooms / "label"), "--dataset", "rooms", "--json", "s.json"])
     assert json.loads(Path("s.json").read_text())["confusion_matrix"] == report["confusion_matrix"]
@@ -105,7 +105,7 @@ def test_results_never_replace_inputs(tiny, trained, own_rooms, predict, capsys)
     assert predict(own_rooms / "rgb/0000.png", "out/labels/0000.png") == 1
     assert "would overwrite the input" in capsys.readouterr().err
     assert predict(own_rooms / "rgb", own_rooms / "depth") == 1  # They may be a user's true labels.
-    assert "did not write" in capsys.readouterr().err
+    assert "other work made" in capsys.readouterr().err
     with pytest.raises(UserError, match="would overwrite"):
         evaluate(tiny, trained, data_root=own_rooms, out=own_rooms / "label")
     (own_rooms / "rgb/0006.png").rename(own_rooms / "rgb/0006.jpg")
@@ -123,7 +123,7 @@ def test_the_legend_holds_the_classes_in_the_picture():
 
 def test_pictures_show_colour_depth_truth_and_prediction(tiny, trained, rooms, segment):
     evaluate(tiny, trained, show_dir="shown")
-    assert len(list(Path("shown").iterdir())) == 5
+    assert len(list(Path("shown").glob("*.jpg"))) == 5
     picture = pixels("shown/0008.jpg")[-360:].astype(float)
     rgb, depth, truth, predicted = (picture[2::5, x + 4 : x + 482 : 5] for x in range(0, 1936, 484))
     files = [rooms / kind / "0008.png" for kind in ("rgb", "depth", "label")]

@@ -22,6 +22,7 @@ from mmseg_rgbd import (
     UserError,
     load_config,
 )
+from mmseg_rgbd.datasets.named_settings import spelled_out
 from mmseg_rgbd.datasets.prepare import nyuv2, scannet, sunrgbd
 from mmseg_rgbd.datasets.room_generator import render_room
 
@@ -156,7 +157,7 @@ class TestSUNRGBD:
 
     def test_the_papers_config_scores_every_camera_at_one_size(self, sun):
         run("prepare", "sunrgbd", "source", "data")
-        pipeline = load_config("spgnet_sun").test_dataloader.dataset.pipeline
+        pipeline = spelled_out(load_config("spgnet_sun").test_dataloader.dataset).pipeline
         inputs, sample = map(
             SUNRGBDDataset(data_root="data", split="test", pipeline=pipeline)[0].get,
             ("inputs", "data_samples"),
@@ -266,9 +267,7 @@ class TestScanNet:
     def test_from_the_download_to_the_submission(self, frames):
         Path("source/scannet_frames_test").rename("later")
         assert run("prepare", "scannet", "source", "data/scannet") == 0
-        small = [
-            f"{s}_dataloader.dataset.pipeline.3.scale=(64,48)" for s in ("train", "val", "test")
-        ]
+        small = ["dataset.test_size=(48,64)"]
         options = ["--cfg-options", *small, "train_dataloader.batch_size=3"]
         assert run("train", "ddnet_scannet", "--epochs", 1, "--no-pretrained", *options) == 0
         last = Path("work_dirs/ddnet_scannet/epoch_1.pth")

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 import torch
@@ -8,7 +9,7 @@ from helpers import as_a_test, assert_identical, python, weights
 from mmseg_rgbd import UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
-from mmseg_rgbd.engine.precision import cpu_has_bfloat16
+from mmseg_rgbd.internals.torch_parts import cpu_has_bfloat16
 
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
 COMMAND = [*TORCHRUN, "-m", "mmseg_rgbd"]
@@ -25,7 +26,7 @@ def test_two_cpu_processes_train_resume_and_score_as_one_does(tiny, monkeypatch)
     # Five frames over two processes: the sampler repeats one, which must not count twice.
     (validation,) = Path("run").glob("*/val_scores*.json")
     python("-m", "mmseg_rgbd", "test", tiny, last, "--json", "one.json")
-    assert as_a_test(validation) == json.loads(Path("one.json").read_text())
+    assert as_a_test(validation) | {"made_by": ANY} == json.loads(Path("one.json").read_text())
 
     python(*COMMAND, "train", tiny, "--resume", *options)
     assert_identical(weights("run/epoch_3.pth"), weights(last))
@@ -39,7 +40,7 @@ def test_a_launcher_without_its_processes_is_explained(tiny):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
 def test_amp_on_a_cpu_without_bfloat16_is_explained(tiny, monkeypatch):
-    monkeypatch.setattr("mmseg_rgbd.apis.train.cpu_has_bfloat16", lambda: False)
+    monkeypatch.setattr("mmseg_rgbd.engine.edits.cpu_has_bfloat16", lambda: False)
     with pytest.raises(UserError, match="--amp needs a GPU"):
         train(tiny, amp=True)
 

@@ -8,11 +8,11 @@ from mmengine.analysis import FlopAnalyzer
 from torch import nn
 
 from mmseg_rgbd import load_config
-from mmseg_rgbd.apis.config import build_model
 from mmseg_rgbd.apis.profile import profile
-from mmseg_rgbd.apis.report import Report
+from mmseg_rgbd.config import build_model
 from mmseg_rgbd.evaluation.costs import WHOLE, count_multiply_adds, peak_memory
 from mmseg_rgbd.layers.attention import PooledCrossAttention
+from mmseg_rgbd.reporting.report import Report
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 

@@ -5,18 +5,18 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from helpers import assert_identical, pixels
+from helpers import assert_identical, load, pixels
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from sklearn.metrics import jaccard_score
 
 from mmseg_rgbd import NYUv2Dataset, RGBDInferencer, TimmPyramid, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.export import export
-from mmseg_rgbd.apis.loading import load_checkpoint
+from mmseg_rgbd.apis.export import export_model_file
 from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.checkpoints.resolver import SHIPPED
+from mmseg_rgbd.datasets.named_settings import spelled_out
 from mmseg_rgbd.datasets.prepare.nyuv2_tables import TEST_RUNS
-from mmseg_rgbd.deploy.model_file import SHIPPED
 
 pytestmark = pytest.mark.real_data
 
@@ -50,7 +50,7 @@ def test_the_validation_split_holds_every_class_and_no_neighbour_of_a_fitted_fra
 
 
 def test_the_papers_test_pipeline_gives_what_opencv_reads(root):
-    pipeline = load_config("spgnet_nyu").test_dataloader.dataset.pipeline
+    pipeline = spelled_out(load_config("spgnet_nyu").test_dataloader.dataset).pipeline
     dataset = NYUv2Dataset(data_root=root, split="train", pipeline=pipeline)
     for index in range(0, len(dataset), 80):
         files, sample = dataset.get_data_info(index), dataset[index]
@@ -111,7 +111,7 @@ def test_the_guided_model_learns_from_the_hubs_encoder_and_exports_only_its_head
     options = {f"{stage}_dataloader.dataset": two for stage in ("train", "val", "test")}
     options |= {"train_dataloader.batch_size": 2, "default_hooks.checkpoint.interval": 30}
     config = load_config("guided_nyu_val", options)
-    export(load_checkpoint(config, train(config, epochs=30)), path := Path("guided.safetensors"))
+    export_model_file(load(config, train(config, epochs=30)), path := Path("guided.safetensors"))
     assert path.stat().st_size < 6e6
 
     frame = frames(root, "train")[400]

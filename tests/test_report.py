@@ -12,8 +12,8 @@ from helpers import cut_off, python, run
 from markdown_it import MarkdownIt
 from scipy import stats
 
-from mmseg_rgbd.apis.report import Report
 from mmseg_rgbd.files.atomic import write_json
+from mmseg_rgbd.reporting.report import Report
 from mmseg_rgbd.reporting.statistics import Sample, welch
 
 

@@ -3,26 +3,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import pixels, run, save
+from helpers import load, pixels, run, save
 from scipy import ndimage
 
 from mmseg_rgbd import load_config
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.loading import load_checkpoint
-from mmseg_rgbd.apis.report import Report
-from mmseg_rgbd.apis.robustness import CONDITIONS, robustness, spoilt_inputs
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.datasets.corruptions import in_poor_light, with_holes
+from mmseg_rgbd.inference.robustness import CONDITIONS, corrupted_inputs, robustness_rows
+from mmseg_rgbd.reporting.report import Report
 
 
 @pytest.fixture(scope="module")
 def model(tiny, checkpoint):
-    return load_checkpoint(tiny, checkpoint)
+    return load(tiny, checkpoint)
 
 
 def normalised(model, index=0, seed=0):
     """Condition -> the (4, H, W) input that the network reads."""
-    inputs = [item["inputs"] for item in spoilt_inputs(model, index, seed)]
+    inputs = [item["inputs"] for item in corrupted_inputs(model, index, seed)]
     batch = model.model.data_preprocessor({"inputs": inputs})["inputs"]
     return dict(zip(CONDITIONS, batch.numpy(), strict=True))
 
@@ -48,10 +47,10 @@ def test_poor_light_has_a_photon_counts_mean_and_variance_and_leaves_depth(model
 
 
 def test_colour_features_are_reused_only_for_the_same_image(model, monkeypatch):
-    reused = robustness([model])
+    reused = robustness_rows({"model": model})
     monkeypatch.setattr(model.model.backbone, "colour_is_independent", False)
     assert [row["OA"] for row in reused] == pytest.approx(
-        [row["OA"] for row in robustness([model])], abs=0.01
+        [row["OA"] for row in robustness_rows({"model": model})], abs=0.01
     )
 
 
@@ -85,23 +84,16 @@ def test_holes_are_large_and_take_their_share(shape):
 
 
 def test_a_frame_is_spoilt_by_its_name_and_the_seed_alone(model, tiny, checkpoint):
-    alone = load_checkpoint(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
+    alone = load(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
     first, again, other = normalised(model, 3), normalised(alone), normalised(model, 3, seed=1)
     np.testing.assert_equal(first, again)
     assert (first["noise", 0.1] != other["noise", 0.1]).any()
 
 
 def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
-    metric = Path("metric.py")
-    metric.write_text(
-        f"_base_ = {str(tiny)!r}\n"
-        + "".join(
-            f"_base_.{stage}_dataloader.dataset.pipeline[1].encoding.type = 'MetricDepth'\n"
-            for stage in ("train", "val", "test")
-        )
-    )
+    metric = load_config(tiny, {"dataset.depth_encoding.type": "MetricDepth"})
     checkpoint = train(metric, epochs=6)
-    rows = robustness([load_checkpoint(metric, checkpoint)])
+    rows = robustness_rows({"model": load(metric, checkpoint)})
     scores = {(row["perturbation"], row["level"]): row["Kappa"] for row in rows}
     expected = {}
     for condition, factor in (("clean", None), 1), (("scale", 2), 2), (("no depth", None), 0):
@@ -115,7 +107,7 @@ def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
 def test_sliding_windows_score_as_in_a_test(tiny, checkpoint):
     slide = {"mode": "slide", "crop_size": (48, 64), "stride": (24, 32)}
     cfg = load_config(tiny, {"model.test_cfg": slide})
-    clean = robustness([load_checkpoint(cfg, checkpoint)])[0]
+    clean = robustness_rows({"model": load(cfg, checkpoint)})[0]
     assert clean["Kappa"] == pytest.approx(evaluate(cfg, checkpoint)["Kappa"], abs=1e-6)
 
 
@@ -155,6 +147,6 @@ def test_arguments_out_of_order_are_named(tiny, checkpoint, capsys):
 @pytest.mark.gpu
 def test_a_gpu_gives_the_cpus_scores(tiny, checkpoint):
     on_cpu, on_gpu = (
-        robustness([load_checkpoint(tiny, checkpoint, device=d)]) for d in ("cpu", "cuda")
+        robustness_rows({"model": load(tiny, checkpoint, device=d)}) for d in ("cpu", "cuda")
     )
     assert [row["OA"] for row in on_gpu] == pytest.approx([row["OA"] for row in on_cpu], abs=0.5)

@@ -7,14 +7,16 @@ import torch
 from helpers import run
 
 from mmseg_rgbd import NYUv2Dataset, RGBDInferencer, UserError, load_config
-from mmseg_rgbd.apis.config import build_model
-from mmseg_rgbd.deploy.model_file import SHIPPED, read_model_file
+from mmseg_rgbd.checkpoints.model_file import read_model_file
+from mmseg_rgbd.checkpoints.resolver import SHIPPED, ModelSource
+from mmseg_rgbd.config import build_model
+from mmseg_rgbd.datasets.named_settings import spelled_out
 from mmseg_rgbd.models.backbones.timm_model import TimmModel
 
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_each_is_the_whole_head_of_its_config_trained_to_the_end_on_the_training_split(name):
-    about, weights = read_model_file(name)
+    about, weights = read_model_file(ModelSource(name))
     cfg = load_config(name.replace("nyuv2-", "guided_nyu_"))
     with torch.device("meta"):
         model = build_model(cfg)
@@ -23,7 +25,7 @@ def test_each_is_the_whole_head_of_its_config_trained_to_the_end_on_the_training
     assert {key: tensor.shape for key, tensor in weights.items()} == head
     assert sum(tensor.nbytes for tensor in weights.values()) < 15e6
     assert about.classes == list(NYUv2Dataset.METAINFO["classes"])
-    assert about.dataset["pipeline"] == cfg.test_dataloader.dataset.pipeline
+    assert about.dataset["pipeline"] == spelled_out(cfg.test_dataloader.dataset).pipeline
     run_record = about.provenance
     assert (run_record["frames"]["split"], run_record["frames"]["count"]) == ("train", 795)
     assert run_record["iteration"] == cfg.train_cfg.max_epochs * (795 // 4)

@@ -7,7 +7,7 @@ from mmseg.registry import MODELS
 from torch import nn
 
 from mmseg_rgbd import CCM, DEF, SPGNetHead, ValidPixelCrossEntropy, load_config
-from mmseg_rgbd.apis.train import drop_pretrained
+from mmseg_rgbd.engine.edits import drop_pretrained
 from mmseg_rgbd.layers.sobel import sobel_magnitude
 
 

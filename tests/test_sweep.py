@@ -13,8 +13,8 @@ from helpers import assert_identical, pixels, run, save, weights
 from mmseg_rgbd import load_config
 from mmseg_rgbd.apis import sweep as sweep_module
 from mmseg_rgbd.apis.evaluate import evaluate
-from mmseg_rgbd.apis.report import Report
 from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.reporting.report import Report
 
 RUN = Path("work_dirs/sweep/tiny/seed_0")
 

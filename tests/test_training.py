@@ -13,7 +13,8 @@ from mmengine.hooks import Hook
 from mmseg.registry import HOOKS
 
 from mmseg_rgbd import RGBDRunner, UserError, load_config
-from mmseg_rgbd.apis.train import set_epochs, train
+from mmseg_rgbd.apis.train import train
+from mmseg_rgbd.engine.edits import set_epochs
 
 BY_ITERATION = {
     "train_cfg": {"_delete_": True, "type": "IterBasedTrainLoop", "max_iters": 9},
@@ -78,11 +79,11 @@ class TestResume:
         resumed, unbroken = train(config, work_dir="run", resume=True), train(config, work_dir="b")
         assert_identical(weights(resumed), weights(unbroken))
 
-    def test_takes_the_seed_from_the_checkpoint_of_a_moved_run(self, tiny, checkpoint):
+    def test_a_moved_run_without_its_pointer_file(self, tiny, checkpoint):
         interrupt(tiny, 7)
         Path("run").rename("moved")
         Path("moved/last_checkpoint").write_text("")
-        resumed = train(tiny, work_dir="moved", resume=True, seed=99)
+        resumed = train(tiny, work_dir="moved", resume=True)
         assert_identical(weights(resumed), weights(checkpoint))
 
     def test_before_the_first_checkpoint(self, tiny, checkpoint):
@@ -222,7 +223,7 @@ class TestChoosingACheckpoint:
     [
         ({"model.decode_head.num_classes": 8}, "decode_head.num_classes=7"),
         ({"train_dataloader.batch_size": 7}, "smaller than one batch"),
-        ({"val_dataloader.dataset.pipeline.1.encoding.type": "MetricDepth"}, "in two ways"),
+        ({"val_dataloader.dataset.depth_encoding.type": "MetricDepth"}, "in two ways"),
     ],
 )
 def test_settings_that_disagree_are_refused_before_training(tiny, options, message):

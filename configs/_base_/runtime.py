@@ -6,11 +6,26 @@ randomness = dict(seed=0)
 sync_bn = "torch"  # Takes effect on several GPUs.
 env_cfg = dict(mp_cfg=dict(opencv_num_threads=0), dist_cfg=dict(backend="nccl"))
 
+onednn = True  # On a CPU with AVX-512, matrix products go to oneDNN.
+fused_optimizer = True  # Adam and AdamW take each step in one kernel.
+frame_cache_gb = 10  # The disk space for decoded training frames. 0 turns that cache off.
+
+# RGBDRunner adds those of ours to any config that lacks them. None turns one off.
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=20),
     checkpoint=dict(type="SafeCheckpointHook", interval=1, max_keep_ckpts=2),
-    fusion_scalars=dict(type="FusionScalarsHook"),
     visualization=dict(type="RGBDVisualizationHook", interval=50),
+    setup_check=dict(type="SetupCheckHook"),
+    run_record=dict(type="RunRecordHook"),
+    step_seed=dict(type="StepSeedHook"),
+    finite_guard=dict(type="FiniteGuardHook"),
+    share_buffers=dict(type="ShareBuffersHook"),
+    frame_cache=dict(type="FrameCacheHook"),
+    fusion_scalars=dict(type="FusionScalarsHook"),
 )
-visualizer = dict(type="Visualizer", vis_backends=[dict(type="LocalVisBackend")])
+visualizer = dict(
+    type="SegLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")]
+)
 tta_model = dict(type="SegTTAModel")
+# For mmseg's inference_model alone. It follows whatever the test data set does.
+test_pipeline = [dict(type="FindDepth"), dict(type="PrepareLikeTestSet")]

@@ -3,9 +3,7 @@ _base_ = "../ddnet_nyu.py"
 model = dict(backbone=dict(dropout=0), decode_head=dict(stage_dropout=0))
 
 # At half the paper's size.
-*load, _, pack = _base_.test_dataloader.dataset.pipeline
-half = dict(type="Resize", scale=(160, 120))
-frames = dict(split="train", indices=[0, 200, 400, 600], pipeline=[*load, half, pack])
+frames = dict(split="train", indices=[0, 200, 400, 600], test_size=(120, 160))
 train_dataloader = dict(batch_size=4, num_workers=0, dataset=frames)
 val_dataloader = dict(num_workers=0, dataset=frames)
 test_dataloader = dict(num_workers=0, dataset=frames)

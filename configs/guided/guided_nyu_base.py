@@ -4,9 +4,13 @@ vit = dict(name="vit_base_patch14_dinov2.lvd142m", tuned_blocks=4, rank=8)
 model = dict(backbone=dict(rgb=vit, masking=0.0))
 del vit
 custom_hooks = []  # Every input is new, so there is nothing to cache.
-_base_.train_dataloader.dataset.pipeline[4:5] = [
+train_pipeline = [
+    dict(type="LoadRGBD"),
+    dict(type="SimulateSensor"),
+    dict(type="EncodeDepth", encoding=dict()),
+    dict(type="LoadLabel"),
     dict(type="RandomResize", scale=(560, 420), ratio_range=(1.0, 1.5), keep_ratio=True),
-    dict(type="RandomCrop", crop_size=(420, 560)),
+    dict(type="RandomCrop"),
     dict(
         type="PhotoMetricDistortion",
         brightness_delta=24,
@@ -14,6 +18,8 @@ _base_.train_dataloader.dataset.pipeline[4:5] = [
         saturation_range=(0.8, 1.2),
         hue_delta=2,
     ),
+    dict(type="RandomFlip", prob=0.5),
+    dict(type="PackRGBDInputs"),
 ]
-train_dataloader = dict(num_workers=4)
+train_dataloader = dict(num_workers=4, dataset=dict(pipeline=train_pipeline))
 optim_wrapper = dict(paramwise_cfg=dict(custom_keys={"backbone.rgb.": dict(lr_mult=0.1)}))

@@ -1,19 +1,20 @@
 # The recipe of nyuv2-small.
 _base_ = ["../_base_/models/guided.py", "../_base_/datasets/nyuv2.py", "../_base_/runtime.py"]
 
-load, encode = dict(type="LoadRGBD"), dict(type="EncodeDepth", encoding=dict(type="GeometryDepth"))
-resize = dict(type="Resize", scale=(560, 420), keep_ratio=True)
-label, pack = dict(type="LoadLabel"), dict(type="PackRGBDInputs")
 # Colour takes two forms only, plain and mirrored, so that its features are computed once.
-training = [load, dict(type="SimulateSensor"), encode, label, resize]
-training += [dict(type="RandomFlip", prob=0.5), pack]
-scoring = dict(pipeline=[load, encode, resize, label, pack])
-train_dataloader = dict(batch_size=4, num_workers=0, dataset=dict(pipeline=training))
-val_dataloader = dict(num_workers=0, dataset=scoring)
-test_dataloader = dict(num_workers=0, dataset=scoring)
-_base_.tta_pipeline[1].encoding.type = "GeometryDepth"
-_base_.tta_pipeline[2].scale = (560, 420)
-del load, encode, resize, label, pack, training, scoring  # A child could not override these.
+train_pipeline = [
+    dict(type="LoadRGBD"),
+    dict(type="SimulateSensor"),
+    dict(type="EncodeDepth", encoding=dict()),
+    dict(type="LoadLabel"),
+    dict(type="Resize", keep_ratio=True),
+    dict(type="RandomFlip", prob=0.5),
+    dict(type="PackRGBDInputs"),
+]
+data = dict(depth_encoding=dict(type="GeometryDepth"), crop_size=(420, 560), test_size=(420, 560))
+train_dataloader = dict(batch_size=4, num_workers=0, dataset=dict(data, pipeline=train_pipeline))
+val_dataloader = test_dataloader = dict(num_workers=0, dataset=data)
+del data
 custom_hooks = [dict(type="FeatureCacheHook")]
 
 optim_wrapper = dict(

@@ -6,9 +6,15 @@ model = dict(
 )
 
 # At half size, labels too.
-load, encode, _, label, pack = _base_.test_dataloader.dataset.pipeline
-half = dict(type="Resize", scale=(320, 240))
-frames = dict(split="train", indices=[0, 200, 400, 600], pipeline=[load, encode, label, half, pack])
+train_pipeline = val_pipeline = [
+    dict(type="LoadRGBD"),
+    dict(type="EncodeDepth"),
+    dict(type="LoadLabel"),
+    dict(type="Resize"),
+    dict(type="PackRGBDInputs"),
+]
+frames = dict(split="train", indices=[0, 200, 400, 600])
+frames.update(test_size=(240, 320), pipeline=val_pipeline)
 train_dataloader = dict(batch_size=4, num_workers=0, dataset=frames)
 val_dataloader = dict(num_workers=0, dataset=frames)
 test_dataloader = dict(num_workers=0, dataset=frames)

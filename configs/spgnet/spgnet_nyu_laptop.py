@@ -2,20 +2,19 @@
 _base_ = "./spgnet_nyu_convnext.py"
 widths = [32, 64, 96, 128]
 model = dict(
-    data_preprocessor=dict(size=(240, 320)),
     backbone=dict(depth=dict(name="resnet18.a1_in1k")),
     neck=dict(out_channels=widths),
     decode_head=dict(in_channels=widths),
 )
 
-train_dataloader = dict(batch_size=4, num_workers=0)
-val_dataloader = dict(num_workers=0)
-test_dataloader = dict(num_workers=0)
-_base_.train_dataloader.dataset.pipeline[3].factors = [0.5, 0.55, 0.6]
-_base_.train_dataloader.dataset.pipeline[5].crop_size = (240, 320)
-_base_.val_dataloader.dataset.pipeline[2].scale = (320, 240)
-_base_.test_dataloader.dataset.pipeline[2].scale = (320, 240)
-_base_.tta_pipeline[2].scale = (320, 240)
+train_pipeline = [
+    dict(step, factors=[0.5, 0.55, 0.6]) if step["type"] == "RandomScale" else step
+    for step in _base_.train_pipeline
+]
+data = dict(crop_size=(240, 320), test_size=(240, 320))
+train_dataloader = dict(batch_size=4, num_workers=0, dataset=dict(data, pipeline=train_pipeline))
+val_dataloader = test_dataloader = dict(num_workers=0, dataset=data)
+del data
 
 # The new layers have few steps to learn in; the pretrained ones need little.
 optim_wrapper = dict(

@@ -10,21 +10,19 @@ backbone = dict(
     zero_init_last=False,
 )
 model = dict(
-    data_preprocessor=dict(size=(72, 96)),
     backbone=dict(rgb=backbone, depth=backbone),
     neck=dict(rgb_channels=widths, depth_channels=widths),
     decode_head=dict(in_channels=widths, channels=32, num_classes=7),
 )
 
+train_pipeline = [
+    dict(step, factors=[1.0, 1.125, 1.25]) if step["type"] == "RandomScale" else step
+    for step in _base_.train_pipeline
+]
 rooms = dict(type="RoomsDataset", data_root="work_dirs/demo/rooms")
-train_dataloader = dict(batch_size=8, num_workers=0, dataset=rooms)
-val_dataloader = dict(num_workers=0, dataset=rooms)
-test_dataloader = dict(num_workers=0, dataset=rooms)
-_base_.train_dataloader.dataset.pipeline[3].factors = [1.0, 1.125, 1.25]
-_base_.train_dataloader.dataset.pipeline[5].crop_size = (72, 96)
-_base_.val_dataloader.dataset.pipeline[2].scale = (96, 72)
-_base_.test_dataloader.dataset.pipeline[2].scale = (96, 72)
-_base_.tta_pipeline[2].scale = (96, 72)
+rooms.update(crop_size=(72, 96), test_size=(72, 96))
+train_dataloader = dict(batch_size=8, num_workers=0, dataset=dict(rooms, pipeline=train_pipeline))
+val_dataloader = test_dataloader = dict(num_workers=0, dataset=rooms)
 
 optim_wrapper = dict(optimizer=dict(lr=8e-3, fused=True))
 train_cfg = dict(max_epochs=10, val_interval=10)

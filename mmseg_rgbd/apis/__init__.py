@@ -1,1 +1,1 @@
-"""What the commands do, callable from Python."""
+"""One module for each command. Its function takes the command's arguments."""

@@ -1,4 +1,4 @@
-"""The demo: what depth adds, shown on generated rooms."""
+"""The `demo` command: what depth adds, shown on generated rooms."""
 
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,17 @@ from mmengine.runner import Runner
 from prettytable import PrettyTable
 from tqdm import tqdm
 
-from ..datasets.room_generator import SHAPE_ONLY_CLASSES, write_rooms
-from ..drawing import paint_depth, paint_labels, panel_row, with_legend
+from ..config import config_path, load_config, set_data_root
+from ..datasets.room_generator import SHAPE_ONLY_CLASSES, room_files
+from ..engine.edits import prepare_run
 from ..engine.runner import RGBDRunner
-from ..engine.work_dir import latest_checkpoint
 from ..evaluation.scores import SCORE_NAMES
 from ..files.depth import read_pair
 from ..files.frames import read_list
-from ..files.images import read_label, write_image
-from .config import config_folder, load_config, prepare_run
-from .inferencer import RGBDInferencer
+from ..files.images import image_bytes, read_label
+from ..files.results import ResultsFolder
+from ..inference.inferencer import RGBDInferencer
+from ..reporting.drawing import paint_depth, paint_labels, panel_row, with_legend
 
 _CONFIGS = {"RGB-D": "spgnet_rooms", "RGB only": "spgnet_rooms_rgb_only"}
 _SPLITS = {"train": 240, "test": 60}
@@ -39,31 +40,36 @@ class _ProgressBar(Hook):
         self.bar.close()
 
 
-def run_demo(out: Path) -> dict[str, dict[str, Any]]:
-    """Train and test both models in `out`, or go on with that, and return their scores."""
-    rooms = out / "rooms"
-    if not (rooms / "test.txt").exists():
-        print(f"Generating {sum(_SPLITS.values())} rooms in {rooms}")
-        write_rooms(rooms, _SPLITS)
+def demo(out: Path, *, overwrite: bool = False) -> dict[str, Any]:
+    """Train an RGB-D model and its RGB-only twin on generated rooms, and return their scores.
 
-    reports, models = {}, {}
-    for title, name in _CONFIGS.items():
-        path = config_folder() / "spgnet" / f"{name}.py"
-        cfg = load_config(path, {"log_level": "ERROR", "resume": True})
-        prepare_run(cfg, work_dir=out / name, data_root=rooms, seed=None, launcher="none")
-        runner = RGBDRunner.from_cfg(cfg)
-        runner.register_hook(_ProgressBar(f"Training {title}"))
-        runner.train()
-        runner.test()
-        reports[title] = runner.test_evaluator.metrics[0].report
-        models[title] = RGBDInferencer(config=cfg, checkpoint=str(latest_checkpoint(cfg.work_dir)))
-
-    write_image(out / "demo.png", _picture(rooms, models))
+    Args:
+        out: The folder for the rooms, the runs and the picture. A stopped demo goes on in it.
+        overwrite: Whether files that other work made may be replaced.
+    """
+    rooms, reports, models = out / "rooms", {}, {}
+    with ResultsFolder(out, "demo", {}, overwrite) as folder:
+        if not folder.holds("rooms/test.txt", ""):
+            print(f"Generating {sum(_SPLITS.values())} rooms in {rooms}")
+            folder.write(
+                {f"rooms/{name}": content for name, content in room_files(_SPLITS).items()}
+            )
+        for title, name in _CONFIGS.items():
+            cfg = load_config(config_path(name), {"log_level": "ERROR", "resume": True})
+            prepare_run(cfg, out / name)
+            set_data_root(cfg, rooms)
+            runner = RGBDRunner.from_cfg(cfg)
+            runner.register_hook(_ProgressBar(f"Training {title}"))
+            runner.train()
+            runner.test()
+            reports[title] = runner.test_evaluator.metrics[0].report
+            models[title] = RGBDInferencer(model=out / name)
+        folder.write({"demo.png": image_bytes(_picture(rooms, models), ".png")})
     print(_table(reports))
     print(
         f"Plates, domes and bowls look alike: only depth tells them apart. See {out / 'demo.png'}"
     )
-    return reports
+    return {**reports["RGB-D"], "rgb_only": reports["RGB only"]}
 
 
 def _table(reports: dict[str, dict[str, Any]]) -> PrettyTable:

@@ -1,25 +1,36 @@
-"""Testing a checkpoint."""
+"""The `test` command."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.dist import is_main_process
 from mmengine.hooks import EMAHook, Hook
 from mmseg.models import EncoderDecoder
 
-from ..deploy.fast import optimize_for_inference
-from ..engine.compatibility import nested_dicts
+from ..checkpoints.conditions import describe_model, frames_of
+from ..checkpoints.loader import model_config, size_limit
+from ..checkpoints.resolver import latest_checkpoint, names_a_model, resolve_model
+from ..config import load_config, set_data_root
+from ..engine.edits import prepare_run, use_tta
+from ..engine.run_state import segmentor_of
 from ..engine.runner import RGBDRunner
-from ..engine.work_dir import latest_checkpoint
 from ..errors import UserError
-from .config import load_config, prepare_run
+from ..files.frames import result_path
+from ..files.results import ResultsFolder
+from ..files.settings import class_name, nested_dicts
+from ..inference.fast.segmentor import optimize_for_inference
 
 
 def evaluate(
-    config: str | Path | Config,
+    config: str | Path | Config | None = None,
     checkpoint: str | Path | None = None,
     *,
+    model: str | Path | None = None,
+    encoder: str | Path | None = None,
+    options: Mapping[str, Any] | None = None,
     work_dir: str | Path | None = None,
     data_root: str | Path | None = None,
     seed: int | None = None,
@@ -29,34 +40,74 @@ def evaluate(
     show_dir: str | Path | None = None,
     show: bool = False,
     wait_time: float = 2.0,
+    overwrite: bool = False,
+    device: str | None = None,
     launcher: str = "none",
 ) -> dict[str, Any]:
-    """Score a checkpoint, by default the work folder's last, on the config's test split."""
-    cfg = load_config(config)
-    prepare_run(cfg, work_dir=work_dir, data_root=data_root, seed=seed, launcher=launcher)
-    checkpoint = checkpoint or latest_checkpoint(cfg.work_dir)
-    if checkpoint is None:
-        raise UserError(f"{cfg.work_dir} holds no checkpoint. Name one after the config.")
-    cfg.load_from = str(checkpoint)
+    """Score a model on its test split, and return the scores.
+
+    Args:
+        config: A config file, the name of one of ours, or a loaded config.
+        checkpoint: Its weights. The default is the last checkpoint in the work folder.
+        model: In place of those two, a shipped model, a model file or a work folder.
+        encoder: A local copy of a model file's frozen weights, or its folder.
+        options: Settings to change in the config, by dotted key.
+        work_dir: The folder for the log and the scores file. The default is the run's own, or else
+            `work_dirs/NAME`.
+        data_root: The data set's folder, in place of the config's.
+        seed: A seed in place of the config's.
+        tta: Whether to average over scales and flips.
+        extras: Further scores to add: "boundaries" and "sizes".
+        out: A folder for each prediction, as a label PNG.
+        show_dir: A folder for a picture of each frame.
+        show: Whether to show each picture in a window.
+        wait_time: The seconds for which that window stays.
+        overwrite: Whether files that other work made may be replaced.
+        device: Where the model runs. The default is a GPU if there is one.
+        launcher: How the processes were started: "none", "pytorch", "slurm" or "mpi".
+    """
+    if config is not None and checkpoint is None and not names_a_model(config):
+        prepare_run(located := load_config(config, options), work_dir)
+        if latest_checkpoint(checkpoint := located.work_dir) is None:
+            raise UserError(f"{checkpoint} holds no checkpoint. Name one after the config.")
+    source = resolve_model(model, config, checkpoint)
+    cfg = model_config(source, options)
+    own_folder = source.work_dir if names_a_model(model or config) else None
+    prepare_run(cfg, work_dir or own_folder, seed=seed, device=device, launcher=launcher)
+    set_data_root(cfg, data_root, ["test"])
+    cfg.load_from = str(source.work_dir or source.weights)
     if tta or cfg.get("tta"):
-        _use_tta(cfg)
+        use_tta(cfg)
+    metric = next(block for block in nested_dicts(cfg.test_evaluator) if "type" in block)
     if extras:
-        if "IoUMetric" in str(_first_metric(cfg)["type"]):  # It would take the option, unheeded.
+        if "IoUMetric" in class_name(metric):  # It would take the option, and ignore it.
             raise UserError("--boundaries and --sizes need ConfusionMetric as the test_evaluator.")
-        _first_metric(cfg)["extras"] = list(extras)
+        metric["extras"] = list(extras)
     if out is not None:
-        _first_metric(cfg)["output_dir"] = str(out)
+        metric["output_dir"] = str(out)
     if show or show_dir:
-        cfg.setdefault("default_hooks", {})["visualization"] = {
-            "type": "RGBDVisualizationHook",
-            "interval": 1,
-            "out_dir": show_dir and str(show_dir),
-            "show": show,
-            "wait_time": wait_time,
-        }
-    runner = RGBDRunner.from_cfg(cfg)
+        drawing = {"out_dir": show_dir and str(show_dir), "show": show, "wait_time": wait_time}
+        hook = {"type": "RGBDVisualizationHook", "interval": 1, **drawing}
+        cfg.default_hooks = {**cfg.get("default_hooks", {}), "visualization": hook}
+    with size_limit(source):
+        runner = RGBDRunner.from_cfg(cfg)
+    runner.encoder = encoder
     runner.register_hook(_OptimiseHook(), "LOWEST")
-    metrics = runner.test()
+    with ExitStack() as results:
+        for folder, suffix in (metric.get("output_dir"), ".png"), (show_dir, ".jpg"):
+            if folder and is_main_process():
+                work = describe_model(source, cfg)
+                claimed = results.enter_context(
+                    ResultsFolder(folder, "test", work, overwrite, source.weights)
+                )
+                frames = frames_of(runner.test_dataloader.dataset)
+                claimed.claim(
+                    {
+                        result_path(f, folder, suffix).relative_to(folder).as_posix(): f["img_path"]
+                        for f in frames
+                    }
+                )
+        metrics = runner.test()
     return {**getattr(runner.test_evaluator.metrics[0], "report", {}), **metrics}
 
 
@@ -64,21 +115,5 @@ class _OptimiseHook(Hook):
     def before_test(self, runner: Any) -> None:
         # EMAHook swaps weights in by their order, which folding changes.
         is_averaged = any(isinstance(hook, EMAHook) for hook in runner.hooks)
-        if isinstance(runner.segmentor, EncoderDecoder) and not is_averaged:
-            optimize_for_inference(runner.segmentor, inplace=True)
-
-
-def _first_metric(cfg: Config) -> dict[str, Any]:
-    return next(block for block in nested_dicts(cfg.test_evaluator) if "type" in block)
-
-
-def _use_tta(cfg: Config) -> None:
-    if "tta_pipeline" not in cfg or "tta_model" not in cfg:
-        raise UserError("--tta needs tta_pipeline and tta_model. Add them to the config.")
-    dataset = cfg.test_dataloader.dataset
-    if not any("encoding" in step for step in cfg.tta_pipeline) and any(
-        "encoding" in step for step in dataset.pipeline
-    ):
-        raise UserError("tta_pipeline is for colour alone. Write one that loads and encodes depth.")
-    dataset.pipeline = cfg.tta_pipeline
-    cfg.model = {**cfg.tta_model, "module": cfg.model}
+        if isinstance(model := segmentor_of(runner), EncoderDecoder) and not is_averaged:
+            optimize_for_inference(model, onednn=runner.cfg.onednn, inplace=True)

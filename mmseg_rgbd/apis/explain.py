@@ -1,4 +1,4 @@
-"""Pictures of what models predict and attend to: SPGNet's Figures 6 to 10."""
+"""The `explain` command: what models predict and attend to, as in SPGNet's Figures 6 to 10."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -12,58 +12,89 @@ from mmengine.dataset import pseudo_collate
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from ..drawing import paint_depth, paint_heat, paint_labels, panel_row, stacked, with_legend
 from ..errors import UserError, first_few
-from ..files.atomic import write_bytes
-from ..files.images import read_label, write_image
+from ..files.images import image_bytes, read_label
+from ..files.results import ResultsFolder
+from ..inference.trained import TrainedModel, describe_models, load_models
+from ..interfaces import Explainable
 from ..layers.resize import resize_to
 from ..reporting.blocks import Table, number
+from ..reporting.drawing import (
+    paint_depth,
+    paint_heat,
+    paint_labels,
+    panel_row,
+    stacked,
+    with_legend,
+)
 from ..reporting.formats import as_csv
-from .trained import TrainedModel, by_name, require_same_frames
 
 _PANEL_HEIGHT = 240
 _SPREAD_FRAMES = 4
 
 
 def explain(
-    models: Sequence[TrainedModel], out: Path, *, frames: Sequence[str] = (), worst: int = 4
+    models: Sequence[Any],
+    out: Path,
+    *,
+    frames: Sequence[str] = (),
+    worst: int = 4,
+    options: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    **loading: Any,
 ) -> list[str]:
-    """Draw `frames`, by default a few from across the test split, and the `worst` ones.
+    """Draw models side by side with their inner maps, and return the IDs of their worst frames.
 
-    Returns the IDs of the worst: those with the most wrong pixels, over all the models.
+    Args:
+        models: For each model its shipped name, model file or work folder, or a config and then its
+            checkpoint.
+        out: The folder for the pictures.
+        frames: The IDs to draw. The default is four from across the test split.
+        worst: How many of the frames with the most wrong pixels, over all the models, to draw too.
+        options: Settings to change in the config, by dotted key.
+        overwrite: Whether files that other work made may be replaced.
+        **loading: The `encoder`, `data_root` and `device` of `load_model`.
     """
-    require_same_frames(models)
-    named, ids = by_name(models), models[0].frame_ids
-    if unknown := [frame for frame in frames if frame not in ids]:
-        raise UserError(
-            f"The test split has no frame {first_few(unknown)}. Its IDs are {first_few(ids)}."
-        )
-    spread = np.linspace(0, len(ids) - 1, _SPREAD_FRAMES).astype(int)
-    for model in models:
-        model.optimise()
-    chosen = list(dict.fromkeys(frames or [ids[index] for index in spread]))
-    out.mkdir(parents=True, exist_ok=True)
-    hardest = _rank_frames(named, ids, out / "frames.csv")[:worst] if worst else []
-
-    rows, maps = {}, {}
-    for frame in tqdm(dict.fromkeys([*chosen, *hardest]), "Drawing", unit="frame", delay=1):
-        rows[frame], maps[frame], inner = _draw(named, frame)
-        for name, picture in inner.items():
-            write_image(out / "maps" / name / f"{frame}.png", picture)
-    for name, shown in ("compare", chosen), ("worst", hardest):
-        if shown:
-            sheet = stacked([rows[frame] for frame in shown])
-            seen = [labels for frame in shown for labels in maps[frame]]
-            legend = models[0].classes, models[0].palette
-            write_image(
-                out / f"{name}.png", with_legend(sheet, seen, *legend, panel_rows=len(shown))
+    named = load_models(models, options, **loading)
+    first = next(iter(named.values()))
+    if unknown := [frame for frame in frames if frame not in first.frame_ids]:
+        ids = first_few(first.frame_ids)
+        raise UserError(f"The test split has no frame {first_few(unknown)}. Its IDs are {ids}.")
+    spread = np.linspace(0, len(first.frame_ids) - 1, _SPREAD_FRAMES).astype(int)
+    chosen = list(dict.fromkeys(frames or [first.frame_ids[index] for index in spread]))
+    with ResultsFolder(
+        out, "explain", describe_models(named), overwrite, ", ".join(named)
+    ) as folder:
+        folder.claim({"compare.png": ""})  # A refusal should not wait for the scores.
+        for model in named.values():
+            model.optimise()
+        hardest = _rank_frames(named, first.frame_ids, folder)[:worst] if worst else []
+        rows, maps = {}, {}
+        for frame in tqdm(dict.fromkeys([*chosen, *hardest]), "Drawing", unit="frame", delay=1):
+            rows[frame], maps[frame], inner = _draw(named, frame)
+            folder.write(
+                {f"maps/{name}/{frame}.png": image_bytes(inner[name], ".png") for name in inner}
             )
+        for name, shown in ("compare", chosen), ("worst", hardest):
+            if shown:
+                seen = [labels for frame in shown for labels in maps[frame]]
+                sheet = stacked([rows[frame] for frame in shown])
+                sheet = with_legend(
+                    sheet, seen, first.classes, first.palette, panel_rows=len(shown)
+                )
+                folder.write({f"{name}.png": image_bytes(sheet, ".png")})
+    print(f"The worst frames: {', '.join(hardest) or 'not searched'}. Wrote the pictures in {out}")
     return hardest
 
 
 @torch.inference_mode()
 def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[str, np.ndarray]]:
-    """Title -> block -> the mean over channels, at the input's size, of each `explained_maps()`."""
+    """Return each explained map's mean over its channels, at the input's size, by title and block.
+
+    Args:
+        model: The segmentor.
+        prepared: One frame, as the test pipeline gives it.
+    """
     found: dict[str, dict[str, Tensor]] = {}
 
     def keep(title: str, block: str, module: nn.Module, inputs: Any, output: Tensor) -> None:
@@ -72,7 +103,7 @@ def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[
     segmentor: Any = model
     inputs = segmentor.data_preprocessor(pseudo_collate([prepared]))["inputs"]
     with ExitStack() as hooks:
-        blocks = [(n, m) for n, m in segmentor.named_modules() if hasattr(m, "explained_maps")]
+        blocks = [(n, m) for n, m in segmentor.named_modules() if isinstance(m, Explainable)]
         for name, block in blocks:
             for title, module in block.explained_maps().items():
                 hooks.enter_context(module.register_forward_hook(partial(keep, title, name)))
@@ -88,7 +119,9 @@ def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[
     }
 
 
-def _rank_frames(models: Mapping[str, TrainedModel], ids: Sequence[str], path: Path) -> list[str]:
+def _rank_frames(
+    models: Mapping[str, TrainedModel], ids: Sequence[str], folder: ResultsFolder
+) -> list[str]:
     wrong: dict[str, list[float]] = {}
     for name, model in models.items():
         metric = model.metric()
@@ -101,7 +134,7 @@ def _rank_frames(models: Mapping[str, TrainedModel], ids: Sequence[str], path: P
     ranked = sorted(wrong, key=lambda frame: -sum(wrong[frame]))
     columns = ["Frame", *(f"{name} wrong pixels (%)" for name in models)]
     if rows := [[frame, *map(number, wrong[frame])] for frame in ranked]:
-        write_bytes(path, as_csv(Table("frames", "", columns, rows)).encode())
+        folder.write({"frames.csv": as_csv(Table("frames", "", columns, rows)).encode()})
     return ranked
 
 

@@ -1,27 +1,43 @@
-"""Turning a checkpoint of a method's authors into a work folder of ours."""
+"""The `import` command."""
 
+from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine.config import Config
 
-from ..deploy.importers import IMPORTERS, Importer
-from ..engine.compatibility import RECORD_KEY, input_settings, model_record, require_fitting
+from ..checkpoints.importers import IMPORTERS, Importer
+from ..checkpoints.loader import require_fitting
+from ..checkpoints.record import RECORD_KEY, input_settings, model_record
+from ..checkpoints.resolver import RUN_CONFIG
+from ..config import build_dataset, build_model, load_config
 from ..errors import UserError
-from ..files.atomic import replacing
+from ..files.atomic import write_bytes, write_config_text
 from ..files.checkpoints import read_checkpoint
-from ..files.config_text import write_config_text
 from ..files.key_tables import renamed
-from .config import build_dataset, build_model, load_config
 
 
-def import_checkpoint(config: str | Path | Config, checkpoint: str | Path, out: Path) -> Path:
-    """Write `config.py`, with the authors' preprocessing, and the checkpoint that is returned."""
-    cfg = load_config(config)
+def import_checkpoint(
+    config: str | Path | Config,
+    checkpoint: str | Path,
+    out: Path,
+    *,
+    options: Mapping[str, Any] | None = None,
+) -> Path:
+    """Turn a checkpoint of a baseline's authors into a work folder, and return its checkpoint.
+
+    Args:
+        config: The method's config, which names its importer.
+        checkpoint: The authors' file.
+        out: The new work folder. Its `config.py` has the authors' preprocessing.
+        options: Settings to change in the config, by dotted key.
+    """
+    cfg = load_config(config, options)
     if (importer := IMPORTERS.get(cfg.get("importer"))) is None:
         raise UserError(f"{cfg.filename} names no importer. Give a config of configs/baselines.")
-    if held := [*out.glob("*.pth"), *out.glob("config.py")]:
+    if held := [*out.glob("*.pth"), *out.glob(RUN_CONFIG)]:
         raise UserError(f"{out} already holds {held[0].name}. Give another --out.")
     _require_encoding(cfg, importer)
     cfg.model.data_preprocessor.update(_normalisation(importer))
@@ -36,10 +52,10 @@ def import_checkpoint(config: str | Path | Config, checkpoint: str | Path, out: 
 
     classes = list(build_dataset(cfg, "test", lazy_init=True).metainfo["classes"])
     meta = {"dataset_meta": {"classes": classes}, RECORD_KEY: model_record(cfg, model)}
-    out.mkdir(parents=True, exist_ok=True)
-    with replacing(path := out / "imported_0.pth") as partial:
-        torch.save({"meta": meta, "state_dict": model.state_dict()}, partial)
-    write_config_text(out / "config.py", text)
+    torch.save({"meta": meta, "state_dict": model.state_dict()}, content := BytesIO())
+    write_bytes(path := out / "imported_0.pth", content.getvalue())
+    write_config_text(out / RUN_CONFIG, text)
+    print(f"Wrote {out}. Give it to other commands as --model.")
     return path
 
 

@@ -1,23 +1,26 @@
-"""Segmenting files and folders."""
+"""The `predict` command."""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from ..checkpoints.conditions import describe_model
 from ..errors import UserError
 from ..files.atomic import require_not_an_input, write_json
 from ..files.camera import Cameras
 from ..files.frames import FrameFolder
 from ..files.images import write_image
 from ..files.ply import write_ply
-from ..segmentation import Segmentation
-from ..streaming import ahead
+from ..files.results import ResultsFolder
+from ..files.streaming import ahead
+from ..inference.inferencer import RGBDInferencer
+from ..inference.segmentation import Segmentation
 
 AREAS_FORMAT = 1
 _SUFFIXES = {
@@ -27,109 +30,104 @@ _SUFFIXES = {
     "clouds": "ply",
     "labels": "png",
 }
+_Pairs = dict[str, tuple[Path, Path]]
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The frames to segment, and which kinds of result go in `out` for each."""
+def predict(
+    rgb: Path,
+    depth: Path,
+    out: Path,
+    *,
+    extras: Sequence[str] = (),
+    depth_scale: float | None = None,
+    max_depth: float | None = None,
+    intrinsics: Sequence[float] | None = None,
+    skip_done: bool = False,
+    overwrite: bool = False,
+    **model: Any,
+) -> None:
+    """Segment a pair of files, or two folders of them. A bad frame does not stop the others.
 
-    pairs: dict[str, tuple[Path, Path]]
-    unpaired: list[str]  # Messages.
-    cameras: Cameras
-    out: Path
-    kinds: Sequence[str]
-
-    def outputs(self, frame: str) -> dict[str, Path]:
-        return {kind: self.out / kind / f"{frame}.{_SUFFIXES[kind]}" for kind in self.kinds}
-
-
-def plan_frames(
-    rgb: Path, depth: Path, out: Path, *, extras: Sequence[str] = (), skip_done: bool = False
-) -> Plan:
-    """Pair two files, or two folders by ID. `extras` are of "confidence", "areas" and "clouds"."""
-    for path in rgb, depth:
-        if not path.exists():
-            raise UserError(f"{path}: no such file or folder. Check the path.")
+    Args:
+        rgb: A colour image, or a folder of them.
+        depth: Its depth image, or a folder with the same names.
+        out: The folder for the results.
+        extras: Further results to write: "confidence", "areas" and "clouds".
+        depth_scale: Depth's units per metre, in place of the model's.
+        max_depth: The distance in metres past which a reading is missing, in place of the model's.
+        intrinsics: The colour camera's fx, fy, cx and cy, in pixels.
+        skip_done: Whether to skip the frames for which `out` holds this model's results.
+        overwrite: Whether files that other work made may be replaced.
+        **model: The arguments of RGBDInferencer.
+    """
     if rgb.is_dir() != depth.is_dir():
         raise UserError(
             f"Only one of {rgb} and {depth} is a folder. Give two files or two folders."
         )
-    unpaired: list[str] = []
-    pairs, folder = {rgb.stem: (rgb, depth)}, rgb.parent
+    problems: list[str] = []
+    pairs, colours = {rgb.stem: (rgb, depth)}, rgb.parent
     if rgb.is_dir():
         if any(out.resolve().is_relative_to(given.resolve()) for given in (rgb, depth)):
             raise UserError(f"{out} lies in a folder of inputs. Give another --out.")
-        (pairs, unpaired), folder = _paired(FrameFolder(rgb), FrameFolder(depth)), rgb
-    cameras = Cameras(Path(os.path.abspath(folder)).parent if folder.name == "rgb" else None)
-    plan = Plan(pairs, unpaired, cameras, out, ["overlays", *dict.fromkeys(extras), "labels"])
-    require_not_an_input(
-        (path for frame in pairs for path in plan.outputs(frame).values()),
-        (path for pair in pairs.values() for path in pair),
-    )
-    if any(out.glob("labels/*")) and not (out / "overlays").exists():  # Those come first.
-        raise UserError(
-            f"{out / 'labels'} holds files that predict did not write. Give another --out."
-        )
-    for frame in list(pairs) if skip_done else []:
-        if all(path.exists() for path in plan.outputs(frame).values()):
-            del pairs[frame]
-    return plan
+        pairs, colours = _paired(FrameFolder(rgb), FrameFolder(depth), problems), rgb
+    total = len(pairs) + len(problems)
+    cameras = Cameras(Path(os.path.abspath(colours)).parent if colours.name == "rgb" else None)
+    if "clouds" in extras and not (intrinsics or cameras.exist):
+        raise UserError("--point-cloud needs the camera's --intrinsics FX FY CX CY.")
+    kinds = ["overlays", *dict.fromkeys(extras), "labels"]
+    names = {frame: [f"{kind}/{frame}.{_SUFFIXES[kind]}" for kind in kinds] for frame in pairs}
+    require_not_an_input((out / name for name in chain(*names.values())), chain(*pairs.values()))
 
-
-def run_plan(
-    plan: Plan, inferencer: Any, *, intrinsics: Sequence[float] | None = None, **reading: Any
-) -> list[str]:
-    """Read, segment and write side by side. Returns a message for each bad pair."""
-    problems = []
+    inferencer = RGBDInferencer(**model)
+    units: dict[str, Any] = {"depth_scale": depth_scale, "max_depth": max_depth}
+    work = describe_model(source := inferencer.trained.source, inferencer.trained.cfg) | units
+    work |= {"intrinsics": intrinsics, "half": bool(model.get("half"))}
 
     def read(frame: str) -> tuple[str, Any]:
         try:
-            camera = intrinsics or plan.cameras.of(frame)
-            return frame, inferencer.read(*plan.pairs[frame], intrinsics=camera, **reading)
+            camera = intrinsics or cameras.of(frame)
+            return frame, inferencer.read(*pairs[frame], intrinsics=camera, **units)
         except UserError as error:
-            return frame, error
-
-    def readable() -> Iterator[tuple[str, Any]]:
-        frames, total = ahead(read, plan.pairs), len(plan.pairs)
-        for frame, loaded in tqdm(frames, total=total, unit="frame", disable=total == 1):
-            if not isinstance(loaded, UserError):
-                yield frame, loaded
-            else:
-                problems.append(str(loaded))
-                if total > 1:  # At once, as a wrong unit would fail for hours.
-                    tqdm.write(problems[-1], sys.stderr)
+            problems.append(str(error))
+            if total > 1:  # At once, as a wrong unit would otherwise fail for hours.
+                tqdm.write(str(error), sys.stderr)
+            return frame, None
 
     def segment(item: tuple[str, Any]) -> tuple[dict[str, Path], Segmentation]:
-        result = inferencer.segment(item[1], confidence="confidence" in plan.kinds)
-        return plan.outputs(item[0]), result
+        paths = {kind: out / name for kind, name in zip(kinds, names[item[0]], strict=True)}
+        return paths, inferencer.segment(item[1], confidence="confidence" in kinds)
 
-    with inferencer.lanes(len(plan.pairs)) as lanes:
-        results = (
-            ahead(segment, readable(), threads=lanes) if lanes > 1 else map(segment, readable())
-        )
-        for _ in ahead(lambda done: _write(*done), results):
-            pass
-    return problems
-
-
-def require_no_problems(plan: Plan, problems: Sequence[str]) -> None:
-    problems, total = [*plan.unpaired, *problems], len(plan.pairs) + len(plan.unpaired)
+    with ResultsFolder(out, "predict", work, overwrite, source.weights) as folder:
+        inputs = {frame: " + ".join(map(os.path.abspath, pair)) for frame, pair in pairs.items()}
+        todo = [
+            f
+            for f in pairs
+            if not (skip_done and all(folder.holds(n, inputs[f]) for n in names[f]))
+        ]
+        folder.claim({name: inputs[frame] for frame in todo for name in names[frame]})
+        # Frames are read, segmented and written side by side.
+        frames = tqdm(ahead(read, todo), total=len(todo), unit="frame", disable=len(todo) < 2)
+        readable = (item for item in frames if item[1] is not None)
+        with inferencer.workers(len(todo)) as workers:
+            results = (
+                ahead(segment, readable, threads=workers) if workers > 1 else map(segment, readable)
+            )
+            for _ in ahead(lambda done: _write(*done), results):
+                pass
     if problems:
-        count = [f"{len(problems)} of {total} frames failed."] if total > 1 else []
-        raise UserError("\n".join(count + problems))
+        heading = [f"{len(problems)} of {total} frames failed."] if total > 1 else []
+        raise UserError("\n".join(heading + problems))
+    print(f"Segmented {len(todo)} of {total} frames. {out} holds their {', '.join(kinds)}.")
 
 
-def _paired(
-    colours: FrameFolder, depths: FrameFolder
-) -> tuple[dict[str, tuple[Path, Path]], list[str]]:
-    pairs, unpaired = {}, []
-    fix = "Each colour image needs a depth image of the same name."
+def _paired(colours: FrameFolder, depths: FrameFolder, problems: list[str]) -> _Pairs:
+    pairs, fix = {}, "Each colour image needs a depth image of the same name."
     for frame in colours.ids:
         try:
             pairs[frame] = colours.paths([frame], fix=fix)[0], depths.paths([frame], fix=fix)[0]
         except UserError as error:
-            unpaired.append(str(error))
-    return pairs, unpaired
+            problems.append(str(error))
+    return pairs
 
 
 def _write(paths: dict[str, Path], result: Segmentation) -> None:

@@ -1,4 +1,4 @@
-"""Preparing a data set from its makers' files."""
+"""The `prepare` command."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,8 +18,16 @@ _PLANS: dict[str, Callable[..., Any]] = {
 
 def prepare(
     dataset: str, source: Path, target: Path, *, download: bool = False, **options: Any
-) -> dict[str, int]:
-    """Convert what `target` still lacks, and return each split's number of frames."""
+) -> None:
+    """Convert a data set's official files to our layout, going on from where it was stopped.
+
+    Args:
+        dataset: "nyuv2", "sunrgbd" or "scannet".
+        source: The folder with the official files.
+        target: The data set's new folder.
+        download: Whether to fetch NYUv2's file into `source` first.
+        **options: The converter's `raw_depth` and `classes`.
+    """
     request = {"dataset": dataset, **options}
     require_target(target, request)
     if download:
@@ -34,4 +42,5 @@ def prepare(
             f"The disk is full, at {error.filename or 'the temporary folder'}. Make room and run "
             "the same command: it goes on where it stopped."
         ) from error
-    return {name: len(frames) for name, frames in plan.splits.items()}
+    counts = (f"{len(frames)} {name}" for name, frames in plan.splits.items())
+    print(f"{target} is ready: {', '.join(counts)}")

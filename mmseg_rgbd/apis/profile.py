@@ -1,9 +1,8 @@
-"""Size, arithmetic, latency and memory of configs, by SPGNet's protocol (section 4.5)."""
+"""The `profile` command, which follows SPGNet's protocol (section 4.5)."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -12,15 +11,18 @@ import torch
 from mmengine.config import Config
 from tqdm import tqdm
 
+from ..checkpoints.conditions import model_name
+from ..checkpoints.loader import model_config, size_limit
+from ..checkpoints.resolver import ModelSource, names_a_model, resolve_weights
+from ..config import build_dataset, build_model
 from ..datasets.transforms.encode import EncodeDepth
-from ..deploy.fast import optimize_for_inference
-from ..engine.conditions import config_name
 from ..errors import UserError
 from ..evaluation import costs
 from ..files.images import MAX_PIXELS
-from ..reporting.costs import PROFILE_FORMAT
-from .config import build_dataset, build_model, load_config
-from .trained import usable_device
+from ..inference.devices import usable_device
+from ..inference.fast.segmentor import optimize_for_inference
+from ..reporting.costs import PROFILE_FORMAT, cost_tables
+from ..reporting.formats import as_text
 
 _RUNS = 3
 # Passes to warm up, and in each run. The paper's counts would keep a CPU busy for an hour a model.
@@ -29,33 +31,50 @@ _PASSES_BY_PART = 20
 
 
 def profile(
-    configs: Sequence[str | Path | Config],
+    models: Sequence[Any],
     *,
+    options: Mapping[str, Any] | None = None,
     size: Sequence[int] = (480, 640),
     device: str | None = None,
     warmup: int | None = None,
     passes: int | None = None,
     plain: bool = False,
 ) -> list[dict[str, Any]]:
-    """A row a config. It needs no data and no weights. `size` is height and width.
+    """Measure parameters, multiply-adds, latency and memory, and return a row for each model.
 
-    Parameters are those that training has. Unless `plain`, the rest is of the optimised model.
+    It needs no data and no weights. Parameters are counted as training has them.
+
+    Args:
+        models: Configs, shipped models, model files or work folders.
+        options: Settings to change in the config, by dotted key.
+        size: The input's height and width.
+        device: Where the models run. The default is a GPU if there is one.
+        warmup: The passes before timing. The default is 50, or 2 on a CPU.
+        passes: The passes in each of three timed runs. The default is 500, or 3 on a CPU.
+        plain: Whether to time each model as it is written, without `optimize_for_inference`.
     """
     if size[0] * size[1] > MAX_PIXELS:
         raise UserError(f"{size[1]}x{size[0]} is more than {MAX_PIXELS:,} pixels. Lower --size.")
     target = usable_device(device)
     usual = _ON_A_CPU if target.type == "cpu" else _ON_A_GPU
     warmup, passes = usual[0] if warmup is None else warmup, passes or usual[1]
-    cfgs = [load_config(config) for config in configs]
-    cases = [(build_model(cfg).to(target), example_input(cfg, size).to(target)) for cfg in cfgs]
-    sizes = [_parameters(model) for model, _ in cases]
-    for model, _ in [] if plain else cases:
-        optimize_for_inference(model, inplace=True)
+    cfgs, cases, sizes = [], [], []
+    for name in (name for name in models if not str(name).endswith(".pth")):  # Weights cost alike.
+        source = resolve_weights(name) if names_a_model(name) else ModelSource("", name)
+        cfgs.append(cfg := model_config(source, options))
+        with size_limit(source):
+            model = build_model(cfg).to(target)
+        cases.append((model, example_input(cfg, size).to(target)))
+        sizes.append(_parameters(model))
+        if not plain:
+            optimize_for_inference(model, onednn=cfg.get("onednn", True), inplace=True)
+    if not cases:
+        raise UserError("Name a config or a model to profile.")
     latencies = _time_runs(cases, warmup, passes)
-    return [
+    rows = [
         {
             "format": PROFILE_FORMAT,
-            "config": config_name(cfg),
+            "config": model_name(cfg, {}),
             **_measure(*case, parameters, min(passes, _PASSES_BY_PART)),
             "latency_ms": fmean(runs),
             "fps": 1000 / fmean(runs),
@@ -70,10 +89,17 @@ def profile(
             tqdm(cfgs, "By module", delay=1), cases, sizes, latencies, strict=True
         )
     ]
+    print("\n\n".join(map(as_text, reversed(cost_tables(rows)))))
+    return rows
 
 
 def example_input(cfg: Config, size: Sequence[int]) -> torch.Tensor:
-    """(1, 3+D, H, W) noise, with the channels that the config's depth encoding gives."""
+    """Return (1, 3+D, H, W) noise, with as many channels as the config's depth encoding gives.
+
+    Args:
+        cfg: The config.
+        size: The height and width.
+    """
     steps = build_dataset(cfg, "test", lazy_init=True).pipeline.transforms
     encodings = (step for step in steps if isinstance(step, EncodeDepth))
     flat_wall = {"depth": np.ones(size, np.float32)}

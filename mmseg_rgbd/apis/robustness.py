@@ -1,136 +1,45 @@
-"""Scores with spoilt frames: SPGNet's section 4.3, and the cases that it leaves out."""
+"""The `robustness` command."""
 
-import zlib
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-import numpy as np
-import torch
-from tqdm import tqdm
-
-from ..datasets.corruptions import CARDINAL_DIRECTIONS, in_poor_light, shifted, with_holes
-from ..engine.conditions import scoring_settings
-from ..errors import UserError
-from ..evaluation.scores import Scores
-from ..reporting.comparisons import name_of_frames
-from ..reporting.robustness import ROBUSTNESS_FORMAT
-from ..structures import Pyramid
-from .trained import TrainedModel, by_name, require_same_frames
-
-CONDITIONS: Sequence[tuple[str, Any]] = (
-    ("clean", None),
-    *(("noise", deviation) for deviation in (0.05, 0.1, 0.2)),
-    *(("shift", pixels) for pixels in (1, 3, 5)),
-    *(("holes", share) for share in (0.1, 0.25, 0.5)),
-    *(("scale", factor) for factor in (0.5, 2)),
-    ("no depth", None),
-    *(("light", share) for share in (0.1, 0.01)),
-)
+from ..files.atomic import json_bytes
+from ..files.results import ResultsFolder
+from ..inference.robustness import robustness_rows
+from ..inference.trained import describe_models, load_models
+from ..reporting.document import document_files
+from ..reporting.formats import as_text
+from ..reporting.robustness import robustness_blocks
 
 
-def robustness(models: Sequence[TrainedModel], *, seed: int = 0) -> list[dict[str, Any]]:
-    """A row for each model and condition. A frame is spoilt in the same way for every model."""
-    if encoded := [model.name for model in models if model.depth_format.channels]:
-        raise UserError(f"{encoded[0]} reads pictures, and robustness spoils depth in metres.")
-    frames = require_same_frames(models)
-    _require_same_scoring(models)
-    about = {"data": name_of_frames(frames), "frames": frames["count"], "seed": seed}
-    return [
-        {
-            "format": ROBUSTNESS_FORMAT,
-            "model": name,
-            "perturbation": kind,
-            "level": level,
-            **scores.summary(),
-            **about,
-        }
-        for name, model in by_name(models).items()
-        for (kind, level), scores in zip(CONDITIONS, _score(name, model, seed), strict=True)
-    ]
+def robustness(
+    models: Sequence[Any],
+    out: Path,
+    *,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    **loading: Any,
+) -> list[dict[str, Any]]:
+    """Score models on corrupted frames, and return a row for each model and condition.
 
-
-def spoilt_inputs(model: TrainedModel, index: int, seed: int) -> list[dict[str, Any]]:
-    """The model's input for one frame under each of the CONDITIONS."""
-    frame = model.frame(index)
-    clean = model.prepare(dict(frame))
-    metres, (colour, depth) = frame["depth"], clean["inputs"].tensor_split([3])
-
-    def as_sensed(metres: np.ndarray) -> torch.Tensor:
-        return model.prepare({**frame, "depth": metres})["inputs"][3:]
-
-    inputs = []
-    for kind, level in CONDITIONS:
-        # By name, not by place in the split; and one draw for all levels, which then compare.
-        random = np.random.default_rng([seed, zlib.crc32(f"{frame['frame_id']}/{kind}".encode())])
-        seen, spoilt = colour, depth
-        match kind:
-            case "noise":  # The paper adds it after the division by this deviation.
-                noise = torch.from_numpy(random.standard_normal(depth.shape, np.float32))
-                spoilt = depth + level * noise * model.model.data_preprocessor.input_std[3:].cpu()
-            case "shift":
-                spoilt = shifted(depth, *level * random.choice(CARDINAL_DIRECTIONS))
-            case "holes":
-                spoilt = as_sensed(with_holes(metres, level, random))
-            case "scale":
-                spoilt = as_sensed(metres * level)
-            case "no depth":
-                spoilt = as_sensed(np.zeros_like(metres))
-            case "light":
-                dim = in_poor_light(frame["img"], level, random)
-                seen = model.prepare({**frame, "img": dim})["inputs"][:3]
-        sample = clean["data_samples"].clone()
-        inputs.append({"inputs": torch.cat([seen, spoilt]), "data_samples": sample})
-    return inputs
-
-
-def _score(name: str, model: TrainedModel, seed: int) -> list[Scores]:
-    model.optimise()
-    metric, frames = model.metric(), []
-    for index in tqdm(range(len(model.dataset)), name, unit="frame", delay=1):
-        clean, *spoilt = spoilt_inputs(model, index, seed)
-        # An encoding may hide a fault, as min-max hides the scale. Then the result is known.
-        differs = [not item["inputs"].equal(clean["inputs"]) for item in spoilt]
-        changed = [item for item, is_new in zip(spoilt, differs, strict=True) if is_new]
-        with _colour_encoded_once(model.model.backbone):
-            counts = map(metric.count, model.predict([clean, *changed]))
-            unspoilt = next(counts)
-            frames.append([unspoilt, *(next(counts) if new else unspoilt for new in differs)])
-    return [metric.scores(condition) for condition in zip(*frames, strict=True)]
-
-
-def _colour_encoded_once(encoder: Any) -> AbstractContextManager[Any]:
-    """For one frame's conditions, most of which share its colour image, or its sliding windows."""
-    if not getattr(encoder, "colour_is_independent", False):
-        return nullcontext()
-    forward = encoder.rgb.forward
-    seen: list[tuple[torch.Tensor, Pyramid]] = []
-
-    def once(image: torch.Tensor) -> Pyramid:
-        if not (pyramid := next((maps for known, maps in seen if known.equal(image)), None)):
-            seen.append((image, pyramid := forward(image)))
-        return pyramid
-
-    def remembered(images: torch.Tensor) -> Pyramid:
-        return tuple(map(torch.cat, zip(*map(once, images.split(1)), strict=True)))
-
-    return patch.object(encoder.rgb, "forward", remembered)
-
-
-def _require_same_scoring(models: Sequence[TrainedModel]) -> None:
-    first, *others = (
-        {
-            "label size": model.prepare(model.frame(0))["data_samples"].ori_shape,
-            "absent_classes": model.metric().absent_classes,
-            "test_cfg": scoring_settings(model.cfg, "test")["inference"],
-        }
-        for model in models
-    )
-    for model, own in zip(models[1:], others, strict=True):
-        for key, value in own.items():
-            if value != first[key]:
-                raise UserError(
-                    f"{models[0].name} is scored with {key} {first[key]}, but {model.name} with "
-                    f"{value}. Score them alike, or give them in separate commands."
-                )
+    Args:
+        models: For each model its shipped name, model file or work folder, or a config and then its
+            checkpoint.
+        out: The folder for the table, the plot and `robustness.json`.
+        seed: The seed of the corruptions, which are the same for every model.
+        options: Settings to change in the config, by dotted key.
+        overwrite: Whether files that other work made may be replaced.
+        **loading: The `encoder`, `data_root` and `device` of `load_model`.
+    """
+    named = load_models(models, options, **loading)
+    work = {"models": describe_models(named), "seed": seed}
+    with ResultsFolder(out, "robustness", work, overwrite, ", ".join(named)) as folder:
+        folder.claim({"robustness.json": ""})  # A refusal should not wait for the scores.
+        table, plot = robustness_blocks(rows := robustness_rows(named, seed))
+        folder.write(
+            {"robustness.json": json_bytes(rows), **document_files([table, plot], "robustness")}
+        )
+    print(f"{as_text(table)}\nWrote {out / 'robustness.html'}, and the files beside it")
+    return rows

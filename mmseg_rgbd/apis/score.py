@@ -1,30 +1,45 @@
-"""Scoring two folders of label images."""
+"""The `score` command."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from ..datasets.classes import CLASSES
 from ..errors import UserError, first_few
 from ..evaluation.extras import count_extras, with_extras
 from ..evaluation.scores import Scores, confusion_matrix
-from ..files.frames import FrameFolder
+from ..files.frames import FrameFolder, read_list
 from ..files.images import read_label, require_same_size
-from ..labels import IGNORED, LabelCoding
+from ..files.labels import IGNORED, LabelCoding
 
 
-def score_folders(
+def score(
     predictions: Path,
     labels: Path,
-    classes: Sequence[str],
     *,
+    dataset: str | None = None,
+    classes_file: Path | None = None,
     split: Path | None = None,
     ids_from_zero: bool = False,
     absent_classes: str = "skip",
     extras: Sequence[str] = (),
-) -> tuple[Scores, int]:
-    """Score the frames that `split` lists, and count them. By default 0 is void in both folders."""
+) -> dict[str, Any]:
+    """Score a folder of predicted label images against the true ones, and return the scores.
+
+    Args:
+        predictions: The folder of predictions.
+        labels: The folder of true labels.
+        dataset: The name of the data set whose classes they use.
+        classes_file: In place of that, a file with one class name on each line.
+        split: A file that lists the frames to score. The default is all of them.
+        ids_from_zero: If True, 0 is a class and 255 is void. Otherwise 0 is void.
+        absent_classes: "skip" or "zero", for a class in neither truth nor prediction.
+        extras: Further scores to add: "boundaries" and "sizes".
+    """
+    classes = read_list(classes_file) if classes_file else CLASSES[str(dataset)]
     predicted_folder, label_folder = FrameFolder(predictions), FrameFolder(labels)
     frames = (
         label_folder.listed_in(split) if split else _frames_to_score(predicted_folder, label_folder)
@@ -50,7 +65,9 @@ def score_folders(
             )
         matrix += confusion_matrix(truth[valid], ids - first, len(classes))
         counts.append(count_extras(extras, truth, predicted - first, valid, len(classes)))
-    return with_extras(Scores(matrix, classes, absent_classes), counts), len(frames)
+    scores = with_extras(Scores(matrix, classes, absent_classes), counts)
+    print(f"Frames: {len(frames)}\n{scores.table()}")
+    return {**scores.as_json(), "frames": len(frames)}
 
 
 def _frames_to_score(predictions: FrameFolder, labels: FrameFolder) -> list[str]:

@@ -1,7 +1,6 @@
-"""Training and testing several configs over several seeds."""
+"""The `sweep` command."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,17 @@ from typing import Any
 from filelock import FileLock, Timeout
 from mmengine.config import Config
 
-from ..engine.compatibility import record_of
-from ..engine.conditions import config_name, describe_frames, scoring_settings, training_settings
-from ..engine.work_dir import latest_checkpoint
+from ..checkpoints.conditions import describe_frames, scoring_settings, training_settings
+from ..checkpoints.record import record_of
+from ..checkpoints.resolver import latest_checkpoint
+from ..config import build_dataset, config_name, load_config, set_data_root
+from ..engine.defaults import with_defaults
+from ..engine.edits import adjust_training, use_tta
 from ..errors import UserError, first_few
+from ..files.atomic import read_json
 from ..files.checkpoints import read_checkpoint
-from .config import build_dataset, load_config, set_data_root
 from .evaluate import evaluate
-from .train import adjust_training, train
+from .train import train
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,32 @@ def sweep(
     configs: Sequence[str | Path | Config],
     seeds: Sequence[int],
     *,
+    options: Mapping[str, Any] | None = None,
     work_dir: str | Path = "work_dirs/sweep",
     data_root: str | Path | None = None,
     epochs: int | None = None,
     pretrained: bool = True,
     amp: bool = False,
+    device: str | None = None,
 ) -> list[Path]:
-    """Train and test in `work_dir/CONFIG_NAME/seed_N` what is not done, and return those folders.
+    """Train and test each config with each seed, and return the runs' folders.
 
-    Several processes that make the same call share the runs.
+    Finished runs are skipped. Several processes that make the same call share the runs.
+
+    Args:
+        configs: Config files, names of ours, or loaded configs.
+        seeds: The seeds.
+        options: Settings to change in the config, by dotted key.
+        work_dir: Each run goes into `work_dir/CONFIG_NAME/seed_N`.
+        data_root: The data set's folder, in place of the configs'.
+        epochs: A new length for the runs. The schedules are rescaled to it.
+        pretrained: If False, the backbones start from random weights.
+        amp: Whether to train in mixed precision.
+        device: Where to train. The default is a GPU if there is one.
     """
     prepared = {}
-    for cfg in map(load_config, configs):  # Every config and data set is checked before any trains.
+    for config in configs:  # Every config and data set is checked before any trains.
+        cfg = load_config(config, {**(options or {}), **({"device": device} if device else {})})
         if (name := config_name(cfg)) in prepared:
             raise UserError(f"Two configs are named {name}. Rename one, or give it once.")
         set_data_root(cfg, data_root)
@@ -59,10 +75,14 @@ def sweep(
     failures, queue = [], [(job, False) for job in jobs]
     for job, wait in queue:
         job.folder.mkdir(parents=True, exist_ok=True)
+        lock = job.folder / ".sweep.lock"
         if wait:
-            print(f"Waiting for the sweep that has {job.folder}", flush=True)
+            print(
+                f"Waiting for the sweep that holds {lock}. If it was killed, delete that.",
+                flush=True,
+            )
         try:
-            with FileLock(job.folder / ".sweep.lock").acquire(blocking=wait):
+            with FileLock(lock).acquire(blocking=wait):
                 print(f"Run {jobs.index(job) + 1} of {len(jobs)}: {job.folder}", flush=True)
                 _finish(job)
         except Timeout:
@@ -72,6 +92,7 @@ def sweep(
             print(failures[-1], flush=True)
     if failures:
         raise UserError("\n".join([f"{len(failures)} of {len(jobs)} runs failed.", *failures]))
+    print(f"Every run is done. The `report` command compares them: give it {work_dir}")
     return [job.folder for job in jobs]
 
 
@@ -81,8 +102,10 @@ def _finish(job: _Job) -> None:
         train(job.cfg, work_dir=job.folder, seed=job.seed, resume=True)
         run = _last_record(job)
     # The last validation of a paper's config is its test already.
-    scoring = {"frames": job.test_frames, **scoring_settings(job.cfg, "test")}
-    saved = (json.loads(path.read_bytes()) for path in job.folder.glob("*/*scores*.json"))
+    if (tested := load_config(job.cfg)).get("tta"):
+        use_tta(tested)
+    scoring = {"frames": job.test_frames, **scoring_settings(tested, "test")}
+    saved = (read_json(path, "Remove it.") for path in job.folder.glob("*/*scores*.json"))
     if not any(
         scores.get("run") == run and scoring.items() <= scores["scoring"].items()
         for scores in saved
@@ -95,9 +118,13 @@ def _last_record(job: _Job) -> dict[str, Any] | None:
     checkpoint = latest_checkpoint(job.folder)
     if checkpoint is None:
         return None
-    run = record_of(read_checkpoint(checkpoint), checkpoint).get("run", {})
+    run = record_of(read_checkpoint(checkpoint)).get("run", {})
     then = {**run.get("settings", {}), "seed": run.get("seed"), "frames": run.get("frames")}
-    now = {**training_settings(job.cfg), "seed": job.seed, "frames": job.training_frames}
+    now = {
+        **training_settings(with_defaults(job.cfg)),
+        "seed": job.seed,
+        "frames": job.training_frames,
+    }
     if changed := sorted(k for k in {*then, *now} - {"processes"} if then.get(k) != now.get(k)):
         raise UserError(
             f"it holds a run with other {first_few(changed)}. Go on with the settings and data "

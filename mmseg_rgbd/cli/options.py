@@ -1,16 +1,16 @@
-"""Arguments that several commands share."""
+"""Arguments that several commands share. Each is named as the command's function names it."""
 
-import argparse
+import math
 import os
-from collections.abc import Sequence
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ..datasets.classes import CLASSES
-from ..errors import UserError
 
 
-class _ConfigOptions(argparse.Action):
+class _ConfigOptions(Action):
     """MMEngine's KEY=VALUE parser, imported only when the flag is given."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
@@ -21,171 +21,167 @@ class _ConfigOptions(argparse.Action):
         DictAction(self.option_strings, self.dest)(parser, namespace, values, option_string)
 
 
-def positive_int(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("give 1 or more")
-    return int(text)
+def integer(least: int, most: float = math.inf) -> Callable[[str], int]:
+    """Return an argument type for whole numbers in a range.
+
+    Args:
+        least: The lowest number that is allowed.
+        most: The highest.
+    """
+
+    def whole_number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise ArgumentTypeError(
+                f"give {least} or more" if int(text) < least else f"give at most {most}"
+            )
+        return int(text)
+
+    return whole_number
 
 
-def count(text: str) -> int:
-    if int(text) < 0:
-        raise argparse.ArgumentTypeError("give 0 or more")
-    return int(text)
+def existing(text: str) -> Path:
+    """Return the path of an input, so that a wrong one fails before torch is loaded.
+
+    Args:
+        text: The argument.
+    """
+    Path(text).stat()
+    return Path(text)
 
 
-def seed(text: str) -> int:
-    if not 0 <= int(text) < 2**32:
-        raise argparse.ArgumentTypeError("give 0 to 4294967295")
-    return int(text)
-
-
-def add_config_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--cfg-options",
+SEED = integer(0, 2**32 - 1)
+SIZE: dict[str, Any] = {"type": integer(1), "nargs": 2, "metavar": ("HEIGHT", "WIDTH")}
+FLAG: dict[str, Any] = {"action": "store_true"}
+_ANY_MODEL = "nyuv2-small, nyuv2-base, a model file or a work folder"
+_SHARED: dict[str, dict[str, Any]] = {
+    "--cfg-options": dict(
+        dest="options",
         nargs="+",
         action=_ConfigOptions,
         metavar="KEY=VALUE",
-        help="override settings, such as train_dataloader.batch_size=4",
-    )
+        help="change settings of the config, such as train_dataloader.batch_size=4",
+    ),
+    "--data-root": dict(metavar="DIR", help="the data set's folder, in place of the config's"),
+    "--device": dict(help="where the model runs; the default is a CUDA GPU if there is one"),
+    "--encoder": dict(metavar="PATH", help="a local copy of a model file's frozen weights"),
+    "--model": dict(metavar="MODEL", help=_ANY_MODEL),
+    "--overwrite": dict(FLAG, help="allow replacing results that other work made"),
+    "--epochs": dict(
+        type=integer(1), metavar="N", help="train for N epochs, and rescale the schedule"
+    ),
+    "--no-pretrained": dict(
+        dest="pretrained", action="store_false", help="start from random weights"
+    ),
+    "--amp": dict(FLAG, help="train in mixed precision"),
+    "--compile": dict(FLAG, help="use torch.compile, which is meant for GPUs and starts slowly"),
+    "--ids-from-zero": dict(FLAG, help="in the labels, 0 is a class and 255 is void"),
+    "--boundaries": dict(
+        dest="extras", action="append_const", const="boundaries", help="add Boundary IoU and F1"
+    ),
+    "--sizes": dict(
+        dest="extras", action="append_const", const="sizes", help="add recall by object size"
+    ),
+    "--depth-scale": dict(
+        type=float,
+        metavar="UNITS_PER_METRE",
+        help="the default is the model's, or else 1000 for integers and 1 for floats",
+    ),
+    "--max-depth": dict(
+        type=float,
+        metavar="METRES",
+        help="farther readings count as missing; the default is the model's, or else 10",
+    ),
+    "--intrinsics": dict(
+        type=float,
+        nargs=4,
+        metavar=("FX", "FY", "CX", "CY"),
+        help="the colour camera's focal lengths and centre, in pixels",
+    ),
+}
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
+def add_shared(parser: ArgumentParser, flags: str) -> None:
+    """Add some of the shared options.
+
+    Args:
+        parser: A command's parser.
+        flags: Their names, with spaces between them.
+    """
+    for flag in flags.split():
+        parser.add_argument(flag, **_SHARED[flag])
+
+
+def add_json(parser: ArgumentParser, subject: str) -> None:
+    """Add --json and --overwrite.
+
+    Args:
+        parser: A command's parser.
+        subject: The names of the arguments that say what is measured. A command in which they are
+            all the same may replace its earlier JSON file.
+    """
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    parser.set_defaults(subject=subject.split())
+    add_shared(parser, "--overwrite")
 
 
-def add_classes(parser: argparse.ArgumentParser, *, required: bool) -> None:
-    classes = parser.add_mutually_exclusive_group(required=required)
-    classes.add_argument("--dataset", choices=CLASSES)
-    classes.add_argument("--classes", type=Path, metavar="FILE", help="one name a line, from id 1")
-    parser.add_argument("--ids-from-zero", action="store_true", help="0 is a class, and 255 void")
+def add_out(parser: ArgumentParser, default: str) -> None:
+    """Add --out, for a folder of results.
 
-
-def given_classes(args: argparse.Namespace) -> Sequence[str]:
-    from ..files.frames import read_list
-
-    return read_list(args.classes) if args.classes else CLASSES.get(args.dataset, ())
-
-
-def add_extras(parser: argparse.ArgumentParser) -> None:
-    for name, adds in ("boundaries", "Boundary IoU and F1"), ("sizes", "recall by object size"):
-        parser.add_argument(
-            f"--{name}", dest="extras", action="append_const", const=name, help=f"add {adds}"
-        )
-
-
-def add_training_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--epochs", type=positive_int, metavar="N", help="rescales the schedule")
-    parser.add_argument("--no-pretrained", action="store_true", help="start from random weights")
-    parser.add_argument("--amp", action="store_true", help="train in mixed precision")
-
-
-def add_data_root(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--data-root", metavar="DIR", help="the data set's folder")
-
-
-def add_out(parser: argparse.ArgumentParser, default: str) -> None:
+    Args:
+        parser: A command's parser.
+        default: The folder to use without it.
+    """
     parser.add_argument(
         "--out", type=Path, default=Path(default), metavar="DIR", help=f"default: {default}"
     )
 
 
-def add_speed_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--half", action="store_true", help="compute in half precision")
-    parser.add_argument(
-        "--compile", action="store_true", help="use torch.compile, for GPUs; it starts slowly"
+def add_classes(parser: ArgumentParser, *, required: bool) -> None:
+    """Add the options that name the classes.
+
+    Args:
+        parser: A command's parser.
+        required: Whether one of them must be given.
+    """
+    add = parser.add_mutually_exclusive_group(required=required).add_argument
+    add("--dataset", choices=CLASSES, help="use this data set's class names")
+    add(
+        "--classes",
+        dest="classes_file",
+        type=Path,
+        metavar="FILE",
+        help="a class name on each line",
     )
+    add_shared(parser, "--ids-from-zero")
 
 
-def add_device(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", help="default: a GPU if there is one")
+def add_models(parser: ArgumentParser, what: str = "a config and then its checkpoint") -> None:
+    """Add the ways to name one or more models.
+
+    Args:
+        parser: A command's parser.
+        what: The form that the command takes besides a model.
+    """
+    many: dict[str, Any] = {"action": "extend", "metavar": "MODEL", "default": []}
+    parser.add_argument("models", nargs="*", help=f"{_ANY_MODEL}, or {what}", **many)
+    parser.add_argument("--model", dest="models", nargs="+", help="the same", **many)
+    add_shared(parser, "--cfg-options")
 
 
-def add_depth_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--depth-scale",
-        type=float,
-        metavar="UNITS_PER_METRE",
-        help="default: 1000 for integers and 1 for floats, unless a model was trained on another",
-    )
-    parser.add_argument(
-        "--max-depth",
-        type=float,
-        metavar="METRES",
-        help="farther is missing; default: 10, likewise",
-    )
+def add_run_arguments(parser: ArgumentParser) -> None:
+    """Add the options that `train` and `test` share with mmseg's own scripts.
 
-
-def add_intrinsics(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--intrinsics",
-        type=float,
-        nargs=4,
-        metavar=("FX", "FY", "CX", "CY"),
-        help="the colour camera's, in pixels",
-    )
-
-
-def add_encoder(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--encoder", metavar="PATH", help="a model file's frozen weights; default: the model hub's"
-    )
-
-
-def add_models(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "models",
-        nargs="*",
-        metavar="MODEL",
-        help="for each model, CONFIG CHECKPOINT, or its run's work folder",
-    )
-    parser.add_argument(
-        "--model",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME_OR_FILE",
-        help="nyuv2-small, nyuv2-base or model files",
-    )
-    add_encoder(parser)
-    add_data_root(parser)
-    add_device(parser)
-    add_config_options(parser)
-
-
-def loaded_models(args: argparse.Namespace) -> list[Any]:
-    if not (paths := args.models + args.model):
-        raise UserError("Give a model: CONFIG CHECKPOINT, a work folder, or --model NAME_OR_FILE.")
-    if args.model and not args.data_root:
-        raise UserError("A model file does not know where its data is. Give --data-root.")
-
-    from ..apis.loading import load_models
-
-    return load_models(
-        paths, args.cfg_options, encoder=args.encoder, data_root=args.data_root, device=args.device
-    )
-
-
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("config", help="a config file, or the name of one of ours")
-    parser.add_argument("--work-dir", metavar="DIR", help="default: work_dirs/CONFIG_NAME")
-    add_data_root(parser)
-    parser.add_argument("--seed", type=seed, metavar="N")
-    add_config_options(parser)
-    parser.add_argument(
+    Args:
+        parser: A command's parser.
+    """
+    add, under_torchrun = parser.add_argument, "TORCHELASTIC_RUN_ID" in os.environ
+    add("--work-dir", metavar="DIR", help="default: work_dirs/CONFIG_NAME")
+    add("--seed", type=SEED, metavar="N", help="a seed in place of the config's")
+    add(
         "--launcher",
         choices=["none", "pytorch", "slurm", "mpi"],
+        default="pytorch" if under_torchrun else "none",
         help="how the processes were started; default: pytorch under torchrun, otherwise none",
     )
-    parser.add_argument("--local-rank", "--local_rank", type=int, default=0, help=argparse.SUPPRESS)
-
-
-def run_options(args: argparse.Namespace) -> dict[str, Any]:
-    launcher = args.launcher or ("pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none")
-    if launcher != "none":
-        os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
-    return {
-        "work_dir": args.work_dir,
-        "data_root": args.data_root,
-        "seed": args.seed,
-        "launcher": launcher,
-    }
+    add("--local-rank", "--local_rank", dest="local_rank", help=SUPPRESS)
+    add_shared(parser, "--data-root --device --cfg-options")

@@ -1,1 +1,5 @@
-"""Data sets, their transforms and depth encodings."""
+"""Data sets, their transforms and their depth encodings."""
+
+from ..plugin import lazy_exports
+
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -1,12 +1,11 @@
 """The record that `prepare` leaves in a data set's folder."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import UserError
-from ..files.atomic import write_json
+from ..errors import UserError, require_known_format
+from ..files.atomic import read_json, write_json
 
 PREPARED_FORMAT = 1
 _FILE = "prepared.json"
@@ -21,13 +20,10 @@ def read_provenance(root: Path) -> dict[str, Any] | None:
     path = root / _FILE
     if not path.is_file():
         return None
-    try:
-        record = json.loads(path.read_bytes())
-        is_newer = record["format"] > PREPARED_FORMAT
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"{path} is damaged. Prepare the data set in a new folder.") from error
-    if is_newer:
-        raise UserError(f"{root} was prepared by a newer mmseg_rgbd. Upgrade this one.")
+    record = read_json(path, fix := "Prepare the data set in a new folder.")
+    if not isinstance(record, dict) or "format" not in record:
+        raise UserError(f"{path} is damaged. {fix}")
+    require_known_format(record["format"], PREPARED_FORMAT, root)
     return record
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mmengine.registry import DefaultScope
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
@@ -12,7 +11,9 @@ from ..errors import UserError
 from ..files.camera import Cameras
 from ..files.depth import MAX_DEPTH, DepthFormat
 from ..files.frames import FrameFolder
-from ..labels import LabelCoding
+from ..files.labels import LabelCoding
+from ..internals.mmengine_parts import mmseg_scope
+from .named_settings import filled_pipeline
 from .provenance import require_prepared_for
 from .transforms.alignment import check_pipeline, picture_channels
 
@@ -23,8 +24,26 @@ FOLDERS = {"img_path": "rgb", "depth_path": "depth", "seg_map_path": "label"}
 class RGBDDataset(BaseSegDataset):
     """Reads `ROOT/{rgb,depth,label}/ID.ext` for each ID in `ROOT/SPLIT.txt`.
 
-    `data_prefix` renames those folders. `depth_scale` gives depth's units a metre, and readings
-    past `max_depth` metres are missing.
+    Args:
+        data_root: The data set's folder.
+        split: The name of the list of frames, without its `.txt`.
+        depth_encoding: The config of the depth encoding, for the pipeline's EncodeDepth step. The
+            default is MinMaxDepth.
+        crop_size: The height and width for the pipeline's RandomCrop. Smaller frames are padded to
+            it, unless the data preprocessor has a size of its own.
+        test_size: The height and width for each Resize step that has no scale.
+        data_prefix: Other folder names, under the keys `img_path`, `depth_path` and
+            `seg_map_path`.
+        depth_scale: Depth's units per metre. By default integers are millimetres, and floats are
+            metres.
+        max_depth: The distance in metres past which a reading counts as missing.
+        reduce_zero_label: If True, ids count from 1 and 0 is void. If False, they count from 0 and
+            255 is void.
+        metainfo: The `classes`, in the order of their ids, and optionally a `palette`.
+        pipeline: The transforms. A step that states its own encoding or size keeps it.
+        indices: How many frames to keep, or their positions in the split.
+        test_mode: Whether to raise, rather than draw again, if the pipeline drops a frame.
+        lazy_init: Whether to wait with reading the folders until a frame is asked for.
     """
 
     def __init__(
@@ -32,6 +51,9 @@ class RGBDDataset(BaseSegDataset):
         *,
         data_root: str,
         split: str,
+        depth_encoding: Mapping[str, Any] | None = None,
+        crop_size: Sequence[int] | None = None,
+        test_size: Sequence[int] | None = None,
         data_prefix: Mapping[str, str] | None = None,
         depth_scale: float | None = None,
         max_depth: float = MAX_DEPTH,
@@ -44,13 +66,13 @@ class RGBDDataset(BaseSegDataset):
     ) -> None:
         self.split = split
         # In any other scope, `Resize` and `RandomFlip` name mmcv's classes, which skip depth.
-        with DefaultScope.overwrite_default_scope("mmseg"):
+        with mmseg_scope():
             super().__init__(
                 data_root=str(Path(data_root).expanduser().absolute()),
                 data_prefix={**FOLDERS, **(data_prefix or {})},
                 reduce_zero_label=reduce_zero_label,
                 metainfo=metainfo,
-                pipeline=list(pipeline),
+                pipeline=filled_pipeline(pipeline, depth_encoding, crop_size, test_size),
                 indices=indices,
                 lazy_init=True,
             )

@@ -5,13 +5,12 @@ bulges and the bowl sinks along the camera's rays, so the colour image is the sa
 Axes: x right, y down, z ahead, in metres, with the camera at the origin.
 """
 
-from pathlib import Path
+from itertools import count
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..files.frames import write_list
-from ..files.images import write_image
+from ..files.images import image_bytes
 from .classes import ROOMS
 
 SHAPE_ONLY_CLASSES = ("plate", "dome", "bowl")
@@ -20,17 +19,23 @@ _ID = {name: index + 1 for index, name in enumerate(ROOMS)}
 _BULGE = {"plate": 0, "dome": 1, "bowl": -1}
 
 
-def write_rooms(root: Path, splits: dict[str, int], size: tuple[int, int] = (72, 96)) -> None:
-    """Write a data set with `splits[name]` frames of (height, width) in each split."""
-    first = 0
-    for split, count in splits.items():
-        ids = [f"{number:04d}" for number in range(first, first + count)]
-        first += count
+def room_files(splits: dict[str, int], size: tuple[int, int] = (72, 96)) -> dict[str, bytes]:
+    """Return the files of a data set of rooms, by their paths inside its folder.
+
+    Args:
+        splits: The number of frames in each split.
+        size: The frames' height and width.
+    """
+    files, numbers = {}, count()
+    for split, frames in splits.items():
+        ids = [f"{next(numbers):04d}" for _ in range(frames)]
         for frame in ids:
-            images = render_room(int(frame), size)
-            for folder, image in zip(("rgb", "depth", "label"), images, strict=True):
-                write_image(root / folder / f"{frame}.png", image)
-        write_list(root / f"{split}.txt", ids)
+            for folder, image in zip(
+                ("rgb", "depth", "label"), render_room(int(frame), size), strict=True
+            ):
+                files[f"{folder}/{frame}.png"] = image_bytes(image, ".png")
+        files[f"{split}.txt"] = "".join(f"{frame}\n" for frame in ids).encode()
+    return files
 
 
 def render_room(

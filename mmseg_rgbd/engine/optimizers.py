@@ -1,38 +1,53 @@
-"""Optimisers from timm, under names that configs can use."""
+"""Optimisers and their wrappers, under names that configs can use."""
 
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
-from unittest.mock import patch
 
 import torch
-from mmengine.device import get_device
-from mmseg.registry import OPTIMIZERS
+from mmengine.optim import OptimWrapper
+from mmseg.registry import OPTIM_WRAPPERS, OPTIMIZERS
 from timm.optim import muon
+from torch import nn
 
-from .precision import cpu_has_bfloat16
+from ..internals.torch_parts import cpu_has_bfloat16, muon_in_float32
 
 
 @OPTIMIZERS.register_module()
 class TimmMuon(muon.Muon):
-    """Muon for matrices and AdamW for the rest. torch's own Muon refuses all but matrices."""
+    """timm's Muon, with its options: Muon for matrices, and AdamW for the other weights.
+
+    torch's own Muon refuses everything but matrices.
+    """
 
     def step(self, closure: Any = None) -> Any:
-        if cpu_has_bfloat16() or not self.param_groups[0]["params"][0].is_cpu:
+        # Emulated bfloat16 would take longer than the rest of the step.
+        is_emulated = self.param_groups[0]["params"][0].is_cpu and not cpu_has_bfloat16()
+        with muon_in_float32() if is_emulated else nullcontext():
             return super().step(closure)
-        # timm orthogonalises in bfloat16, with no option. Emulated, it would outlast the rest.
-        in_float32 = partial(muon.zeropower_via_newtonschulz, dtype=torch.float32)
-        with patch.object(muon, "zeropower_via_newtonschulz", in_float32):
-            return super().step(closure)
+
+
+@OPTIM_WRAPPERS.register_module()
+class CPUAmpOptimWrapper(OptimWrapper):
+    """Mixed precision on a CPU, which MMEngine's refuses. Its options are OptimWrapper's.
+
+    bfloat16 has float32's range, so the loss needs no scaling.
+    """
+
+    @contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        with super().optim_context(model), torch.autocast("cpu", torch.bfloat16):
+            yield
 
 
 def with_fused_step(optim_wrapper: Any) -> Any:
-    """Its config, with one kernel for all of a step where torch has one, unless it chooses."""
+    """Return the config with `fused=True` for Adam and AdamW, unless it sets `fused` or `foreach`.
+
+    Args:
+        optim_wrapper: The config's `optim_wrapper`.
+    """
     optimizer = optim_wrapper.get("optimizer") if isinstance(optim_wrapper, dict) else None
-    if (
-        isinstance(optimizer, dict)
-        and optimizer.get("type") in ("Adam", "AdamW")
-        and not {"fused", "foreach", "differentiable"} & optimizer.keys()
-        and get_device() in ("cpu", "cuda")
-    ):
+    is_adam = isinstance(optimizer, dict) and optimizer.get("type") in ("Adam", "AdamW")
+    if optimizer and is_adam and not {"fused", "foreach", "differentiable"} & optimizer.keys():
         return {**optim_wrapper, "optimizer": {**optimizer, "fused": True}}
     return optim_wrapper

@@ -13,7 +13,7 @@ import torch
 from mmengine.dist import get_rank
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
-from mmseg.registry import DATA_SAMPLERS, DATASETS
+from mmseg.registry import DATA_SAMPLERS, DATASETS, HOOKS
 from torch.utils.data import Dataset, Sampler
 
 _SAMPLE, _STEP = 0, 1
@@ -30,7 +30,11 @@ def _seed_host(seed: int) -> None:
 
 
 def seeded_dataloader(dataloader: dict[str, Any]) -> dict[str, Any]:
-    """Rewrite a dataloader's config so that every draw brings its own seed."""
+    """Rewrite a dataloader's config so that every draw brings its own seed.
+
+    Args:
+        dataloader: The training loader's config.
+    """
     return {
         **dataloader,
         "dataset": {"type": _SeededDataset, "dataset": dataloader["dataset"]},
@@ -77,8 +81,9 @@ class _SeededSampler(Sampler[tuple[int, int]]):
         self.sampler.skip(draws)
 
 
+@HOOKS.register_module()
 class StepSeedHook(Hook):
-    """Seeds each step's dropout."""
+    """Seeds each step's random draws, such as dropout's, by the step's place in the run."""
 
     priority = "HIGHEST"
 

@@ -1,7 +1,6 @@
 """What a forward pass costs, in all and by part: SPGNet's section 4.5."""
 
 import json
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.profiler import ProfilerActivity, profile, record_function
 from torch.utils.flop_counter import FlopCounterMode
+
+from ..internals import swapped
 
 WHOLE = "whole"
 
@@ -62,7 +62,6 @@ def time_pass(model: nn.Module, inputs: Tensor) -> float:
 
 def peak_memory(model: nn.Module, inputs: Tensor) -> dict[str, int]:
     """The most bytes that torch has allocated while each part runs, weights and input included."""
-    os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # Or it logs the lack of a GPU as an error.
     recorder = profile(activities=[ProfilerActivity.CPU], profile_memory=True)
     with recorder, _watching(model, record_function), record_function(WHOLE):
         _to_logits(model, inputs)
@@ -131,5 +130,5 @@ def _watching(model: nn.Module, watcher: _Watcher) -> Iterator[None]:
         for name, part in parts_of(model).items():
             for module in part.modules():
                 wrapped = partial(call, name, module.forward)
-                patches.enter_context(patch.object(module, "forward", wrapped))
+                patches.enter_context(swapped(module, "forward", wrapped))
         yield

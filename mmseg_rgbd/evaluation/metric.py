@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..errors import UserError, first_few
 from ..files.atomic import write_json
 from ..files.frames import result_path
 from ..files.images import require_same_size, write_image
-from ..labels import IGNORED, LabelCoding
+from ..files.labels import IGNORED, LabelCoding
 from .extras import EXTRAS, Counts, count_extras, with_extras
 from .scores import ABSENT_RULES, Scores, confusion_matrix
 
@@ -96,7 +97,9 @@ class ConfusionMetric(BaseMetric):
         logger = MMLogger.get_current_instance()
         logger.info(f"\n{scores.table()}")
         if logger.log_file:
-            path = Path(logger.log_file).with_name(self._report_name())
+            # Tests that start in the same second share a folder, and each keeps its own file.
+            names = (f"{number}_" * (number > 1) + self._report_name() for number in count(1))
+            path = next(p for p in map(Path(logger.log_file).with_name, names) if not p.exists())
             write_json(path, self.report)
             logger.info(f"Scores and confusion matrix: {path}")
         return metrics

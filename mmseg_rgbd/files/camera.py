@@ -1,12 +1,12 @@
 """A colour camera's intrinsics, and the camera.json that holds them."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..errors import UserError, first_line
+from ..errors import UserError
+from .atomic import read_json
 
 CAMERA_FILE = "camera.json"
 
@@ -45,10 +45,7 @@ class Cameras:
     def __init__(self, root: str | Path | None) -> None:
         self.path = Path(root or "", CAMERA_FILE)
         self.exist = root is not None and self.path.is_file()
-        try:
-            self._content: Any = json.loads(self.path.read_bytes()) if self.exist else None
-        except ValueError as error:
-            raise UserError(f"{self.path} is not JSON ({first_line(error)}). Mend it.") from error
+        self._content = read_json(self.path, "Mend it.") if self.exist else None
 
     def of(self, frame: str) -> tuple[float, ...] | None:
         """None if there is no such file."""

@@ -35,6 +35,27 @@ class DepthFormat:
         if not _MIN_MEDIAN < self.max_depth < np.inf:
             raise UserError(f"The maximum depth is {self.max_depth}. Give metres, such as 10.")
 
+    def for_frame(
+        self,
+        depth: ImageSource,
+        units_per_metre: float | None = None,
+        max_depth: float | None = None,
+    ) -> "DepthFormat":
+        """Return the format of one frame that a user hands to a model with this format.
+
+        Args:
+            depth: The frame's depth. A float array is metres, whatever the model's files held.
+            units_per_metre: The frame's own units, if the user gave them.
+            max_depth: The frame's own range, if the user gave it.
+        """
+        if units_per_metre is None and not (
+            isinstance(depth, np.ndarray) and depth.dtype.kind == "f"
+        ):
+            units_per_metre = self.units_per_metre
+        return DepthFormat(
+            units_per_metre, self.max_depth if max_depth is None else max_depth, self.channels
+        )
+
 
 _USUAL = DepthFormat()
 

@@ -17,7 +17,7 @@ from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from ..errors import UserError, first_line
-from .atomic import replacing
+from .atomic import write_bytes
 
 ImageSource = str | PathLike[str] | np.ndarray
 
@@ -89,11 +89,26 @@ def resized_nearest(values: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     return resized.reshape(height, width, *values.shape[2:])  # OpenCV drops a single channel.
 
 
+def image_bytes(pixels: np.ndarray, suffix: str) -> bytes:
+    """Encode an image.
+
+    Args:
+        pixels: (H, W, 3) uint8 RGB, or (H, W) values of 8 or 16 bits.
+        suffix: Names the format, such as ".png".
+    """
+    image_format = Image.registered_extensions()[suffix]
+    Image.fromarray(pixels).save(content := BytesIO(), image_format, quality=92, compress_level=1)
+    return content.getvalue()
+
+
 def write_image(path: Path, pixels: np.ndarray) -> None:
-    """Write RGB, or one channel of 8 or 16 bits, in the format that the suffix names."""
-    with replacing(path) as partial:
-        image_format = Image.registered_extensions()[path.suffix]
-        Image.fromarray(pixels).save(partial, image_format, quality=92, compress_level=1)
+    """Write an image whole, or not at all.
+
+    Args:
+        path: The file. Its suffix names the format.
+        pixels: (H, W, 3) uint8 RGB, or (H, W) values of 8 or 16 bits.
+    """
+    write_bytes(path, image_bytes(pixels, path.suffix))
 
 
 def decode_image(path: str | PathLike[str], content: BytesIO | None = None) -> Image.Image:

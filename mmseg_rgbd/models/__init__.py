@@ -1,1 +1,5 @@
-"""Registered parts of a segmentor."""
+"""The registered parts of a segmentor."""
+
+from ..plugin import lazy_exports
+
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
-from unittest.mock import patch
 
 import torch
 import torch.nn.functional as F
@@ -11,8 +10,10 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ..errors import UserError
+from ..interfaces import Pyramid
+from ..internals import swapped
+from ..layers.logits import with_both_classes
 from ..layers.resize import resize_to
-from ..structures import Pyramid
 
 HINTS = "hints."
 """The prefix of the only weights that the plain model lacks."""
@@ -48,14 +49,14 @@ class DistilledEncoderDecoder(EncoderDecoder):
 
         def keeping(owner: Any, name: str) -> Any:
             method = getattr(owner, name)
-            return patch.object(owner, name, lambda *args: seen.setdefault(name, method(*args)))
+            return swapped(owner, name, lambda *args: seen.setdefault(name, method(*args)))
 
         # Each head has its own way from its logits to its losses.
         with keeping(self, "extract_feat"), keeping(self.decode_head, "forward"):
             losses = super().loss(inputs, samples)
         levels, logits = self.teacher(inputs)
         ours, theirs = (
-            resize_to(scores.float(), inputs.shape[2:]).log_softmax(1)
+            resize_to(with_both_classes(scores.float()), inputs.shape[2:]).log_softmax(1)
             for scores in (seen["forward"], logits)
         )
         divergence = F.kl_div(ours, theirs, reduction="none", log_target=True).sum(1).mean()

@@ -8,6 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ..layers.full_precision import full_precision
+from ..layers.logits import with_both_classes
 
 
 @MODELS.register_module()
@@ -33,14 +34,25 @@ class ValidPixelCrossEntropy(nn.Module):
         self.loss_name = loss_name
 
     def forward(
-        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+        self,
+        logits: Tensor,
+        labels: Tensor,
+        weight: Tensor | None = None,
+        ignore_index: int = 255,
+        reduction_override: str | None = None,
     ) -> Tensor:
         """Logits are (B, K, H, W); labels and a pixel sampler's `weight` are (B, H, W)."""
         losses = F.cross_entropy(
-            logits.float(), labels, self.class_weight, ignore_index=ignore_index, reduction="none"
+            with_both_classes(logits.float()),
+            labels,
+            self.class_weight,
+            ignore_index=ignore_index,
+            reduction="none",
         )
         if weight is not None:
             losses = losses * weight
+        if reduction_override == "none":  # OHEMPixelSampler ranks the pixels by their losses.
+            return self.loss_weight * losses
         valid = labels != ignore_index
         shares = valid if self.class_weight is None else valid * self.class_weight[labels * valid]
         total = shares.sum()
@@ -60,9 +72,16 @@ class PresentClassDice(nn.Module):
         self.loss_name = loss_name
 
     def forward(
-        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None, ignore_index: int = 255
+        self,
+        logits: Tensor,
+        labels: Tensor,
+        weight: Tensor | None = None,
+        ignore_index: int = 255,
+        reduction_override: str | None = None,
     ) -> Tensor:
-        shares = logits.float().movedim(1, -1).flatten(0, -2).softmax(-1)  # (pixels, K)
+        shares = (
+            with_both_classes(logits.float()).movedim(1, -1).flatten(0, -2).softmax(-1)
+        )  # (pixels, K)
         valid = (labels != ignore_index).flatten()
         truth, counted = labels.flatten() * valid, valid.to(shares.dtype)
         if weight is not None:

@@ -68,7 +68,8 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
             raise UserError(
                 f"RGBDDataPreProcessor has statistics for {known} channels, but the input has "
                 f"{channels}. End the pipeline with PackRGBDInputs, and give depth_mean and "
-                "depth_std one value, or one for each depth channel."
+                "depth_std one value, or one for each depth channel. In place of mmseg's "
+                "get_flops, use `python -m mmseg_rgbd profile`."
             )
         sample = sample[[*self.colour_order, *range(3, channels)]].float()
         for part in slice(3), slice(3, None):

@@ -1,15 +1,13 @@
-"""Writes blocks as a Markdown page, a self-contained HTML page, and a file for each block."""
+"""Renders blocks as a Markdown page, a self-contained HTML page, and a file for each block."""
 
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 
-from ..files.atomic import write_bytes
 from .blocks import Block, Plot, Section, Table
 from .formats import as_csv, as_html, as_latex, as_markdown, escape_markdown
 
@@ -44,32 +42,35 @@ _PLOT_STYLE: dict[Any, Any] = {
 }
 
 
-def write_document(blocks: Sequence[Block], folder: Path, name: str) -> Path:
-    """Write `name`.md and `name`.html, with CSV, LaTeX, PNG and PDF files beside them."""
-    title = name.capitalize()
+def document_files(blocks: Sequence[Block], name: str) -> dict[str, bytes]:
+    """Return, by name, a Markdown and an HTML page, and each block's CSV, LaTeX, PNG or PDF.
+
+    Args:
+        blocks: The sections, tables and plots, in order.
+        name: The pages' title, and their file name without its suffix.
+    """
+    title, files = name.capitalize(), {}
     markdown, html = [f"# {title}"], [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>"]
     for block in blocks:
         level = 2 if isinstance(block, Section) else 3
         markdown.append(f"{'#' * level} {escape_markdown(block.title)}")
         html.append(f"<h{level}>{escape(block.title)}</h{level}>")
         if isinstance(block, Table):
-            write_bytes(folder / f"{block.name}.csv", as_csv(block).encode())
-            write_bytes(folder / f"{block.name}.tex", as_latex(block).encode())
+            files[f"{block.name}.csv"] = as_csv(block).encode()
+            files[f"{block.name}.tex"] = as_latex(block).encode()
             markdown.append(as_markdown(block))
             html.append(f"<div>{as_html(block)}</div>")
         elif isinstance(block, Plot):
             pictures = _render(block)
-            for suffix in "png", "pdf":
-                write_bytes(folder / f"{block.name}.{suffix}", pictures[suffix])
+            files |= {f"{block.name}.{suffix}": pictures[suffix] for suffix in ("png", "pdf")}
             markdown.append(f"![{escape_markdown(block.title)}]({block.name}.png)")
             source = f"data:image/svg+xml;base64,{b64encode(pictures['svg']).decode()}"
             html.append(f'<img alt="{escape(block.title)}" src="{source}">')
         if block.note:
             markdown.append(escape_markdown(block.note))
             html.append(f"<p>{escape(block.note)}</p>")
-    write_bytes(folder / f"{name}.md", ("\n\n".join(markdown) + "\n").encode())
-    write_bytes(page := folder / f"{name}.html", "\n".join([*html, "</html>\n"]).encode())
-    return page
+    files[f"{name}.md"] = ("\n\n".join(markdown) + "\n").encode()
+    return {**files, f"{name}.html": "\n".join([*html, "</html>\n"]).encode()}
 
 
 def _render(plot: Plot) -> dict[str, bytes]:

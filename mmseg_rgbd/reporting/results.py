@@ -1,15 +1,15 @@
 """Finding and reading the results that commands have saved."""
 
 import glob
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import UserError
+from ..errors import UserError, require_known_format
 from ..evaluation.scores import SCORE_NAMES, SCORES_FORMAT
+from ..files.atomic import read_json
 from .costs import PROFILE_FORMAT
 from .robustness import ROBUSTNESS_FORMAT
 
@@ -53,10 +53,7 @@ def read_saved(sources: Sequence[str | Path]) -> Saved:
     paths = {path.resolve(): path for source in sources for path in _files(Path(source))}
     # A run's files lie in folders named by the time, which survives a copy.
     for path in sorted(paths.values(), key=lambda path: (path.parent.name, path.stat().st_mtime)):
-        try:
-            content = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise UserError(f"{path} is not whole JSON. Copy it again, or remove it.") from error
+        content = read_json(path, "Copy it again, or remove it.")
         is_rows = isinstance(content, list) and bool(content)
         first = content[0] if is_rows else content
         keys = set(first) if isinstance(first, dict) and "format" in first else set()
@@ -73,8 +70,7 @@ def read_saved(sources: Sequence[str | Path]) -> Saved:
             raise UserError(
                 f"{path} is not a result of test, score, profile or robustness. Leave it out."
             )
-        if first["format"] > newest:
-            raise UserError(f"{path} was written by a newer mmseg_rgbd. Upgrade this one.")
+        require_known_format(first["format"], newest, path)
     return saved
 
 

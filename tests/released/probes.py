@@ -16,6 +16,7 @@ import mmseg_rgbd
 from mmseg_rgbd import RGBDDataPreProcessor, RGBDInferencer, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.datasets.room_generator import render_room
+from mmseg_rgbd.engine.defaults import with_defaults
 
 SHIPPED = "nyuv2-small", "nyuv2-base"
 STAGES = "train", "val", "test"
@@ -49,7 +50,7 @@ def shipped_segmentation(name):
 
 def settings(config):
     """The model and the schedule that a config resolves to, as JSON would hold them."""
-    cfg = load_config(config)
+    cfg = with_defaults(load_config(config))  # This takes the padding size from the crop.
     found = {key: cfg.to_dict().get(key) for key in _SETTINGS}
     found["batch_size"] = cfg.train_dataloader.batch_size
     found["checkpoint_interval"] = cfg.default_hooks.checkpoint.interval

@@ -1,9 +1,9 @@
 """Has a release write one small file of each kind, and records what it makes of them.
 
-    PYTHONPATH=RELEASE python tests/released/write.py /tmp/user tests/released/COMMIT
+    PYTHONPATH=tests python tests/released/write.py /tmp/user tests/released/COMMIT
 
 Neither folder may exist. The commands run in the first, and some files hold its path. Run this
-once for a release, with the model hub in reach, and never edit what it wrote.
+once at a release's commit, with the model hub in reach, and never edit what it wrote.
 """
 
 import json
@@ -16,11 +16,12 @@ from unittest.mock import patch
 import numpy as np
 import probes
 import torch
+from helpers import write_rooms
 from PIL import Image
 
 from mmseg_rgbd import RGBDInferencer, load_config, register_all_modules
 from mmseg_rgbd.cli.main import main
-from mmseg_rgbd.datasets.room_generator import render_room, write_rooms
+from mmseg_rgbd.datasets.room_generator import render_room
 
 NARROW = """\
 _base_ = "mmseg_rgbd::spgnet/spgnet_rooms.py"

@@ -1,7 +1,4 @@
 _base_ = "./nyuv2.py"
-encoding = dict(type="HHADepth")
-_base_.train_dataloader.dataset.pipeline[1].encoding = encoding
-_base_.val_dataloader.dataset.pipeline[1].encoding = encoding
-_base_.test_dataloader.dataset.pipeline[1].encoding = encoding
-_base_.tta_pipeline[1].encoding = encoding
-del encoding
+data = dict(depth_encoding=dict(type="HHADepth"))
+train_dataloader = val_dataloader = test_dataloader = dict(dataset=data)
+del data

@@ -5,7 +5,7 @@ resnet = dict(type="TimmPyramid", name="resnet50.tv_in1k", out_indices=(0, 1, 2,
 model = dict(
     type="EncoderDecoder",
     data_preprocessor=dict(
-        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.0993], size=(480, 640)
+        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.0993], size=None
     ),
     backbone=dict(
         type="ThreeStreamEncoder",

@@ -4,7 +4,7 @@ importer = "asymformer"
 model = dict(
     type="EncoderDecoder",
     data_preprocessor=dict(
-        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.0993], size=(480, 640)
+        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.0993], size=None
     ),
     backbone=dict(
         type="AsymmetricEncoder",

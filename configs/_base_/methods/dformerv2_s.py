@@ -3,7 +3,7 @@ _base_ = "./adamw.py"
 importer = "dformerv2"
 model = dict(
     type="EncoderDecoder",
-    data_preprocessor=dict(type="RGBDDataPreProcessor", size=(480, 640)),
+    data_preprocessor=dict(type="RGBDDataPreProcessor", size=None),
     backbone=dict(
         type="DFormerv2",
         channels=[64, 128, 256, 512],

@@ -5,7 +5,7 @@ resnet = dict(type="FactorisedResNet", pretrained="pretrained/r34_NBt1D.pth")
 model = dict(
     type="EncoderDecoder",
     data_preprocessor=dict(
-        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.1417], size=(480, 640)
+        type="RGBDDataPreProcessor", depth_mean=[0.2842], depth_std=[0.1417], size=None
     ),
     backbone=dict(
         type="InterleavedEncoder",

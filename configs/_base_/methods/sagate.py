@@ -8,7 +8,7 @@ model = dict(
         type="RGBDDataPreProcessor",
         depth_mean=[0.485, 0.456, 0.406],
         depth_std=[0.229, 0.224, 0.225],
-        size=(480, 640),
+        size=None,
     ),
     backbone=dict(
         type="BidirectionalEncoder",

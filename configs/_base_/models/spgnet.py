@@ -7,7 +7,7 @@ model = dict(
         std=[58.395, 57.12, 57.375],
         depth_mean=[0.48],
         depth_std=[0.28],
-        size=(480, 640),
+        size=None,  # Training pads to the data set's crop_size.
     ),
     backbone=dict(
         type="ParallelEncoder",

@@ -6,6 +6,4 @@ model = dict(backbone=dict(masking=0.0), decode_head=dict(known_classes=40))
 optim_wrapper = dict(
     optimizer=dict(lr=3e-4), paramwise_cfg=dict(custom_keys=dict(conv_seg=dict(lr_mult=10)))
 )
-train_dataloader = dict(dataset=dict(type="RGBDDataset"))
-val_dataloader = dict(dataset=dict(type="RGBDDataset"))
-test_dataloader = dict(dataset=dict(type="RGBDDataset"))
+train_dataloader = val_dataloader = test_dataloader = dict(dataset=dict(type="RGBDDataset"))

@@ -6,8 +6,9 @@ model = dict(decode_head=dict(voting=None, known_classes=0))
 optim_wrapper = dict(
     optimizer=dict(lr=2e-3), paramwise_cfg=dict(custom_keys=dict(conv_seg=dict(lr_mult=1)))
 )
-del _base_.train_dataloader.dataset.pipeline[1]  # SimulateSensor
-_base_.train_dataloader.dataset.pipeline[1].encoding.type = "AlreadyEncoded"
-_base_.val_dataloader.dataset.pipeline[1].encoding.type = "AlreadyEncoded"
-_base_.test_dataloader.dataset.pipeline[1].encoding.type = "AlreadyEncoded"
-_base_.tta_pipeline[1].encoding.type = "AlreadyEncoded"
+# SimulateSensor works on metres, which a picture lacks.
+train_pipeline = [step for step in _base_.train_pipeline if step["type"] != "SimulateSensor"]
+data = dict(depth_encoding=dict(type="AlreadyEncoded"))
+train_dataloader = dict(dataset=dict(data, pipeline=train_pipeline))
+val_dataloader = test_dataloader = dict(dataset=data)
+del data

@@ -7,7 +7,8 @@ from mmcv import transforms as mmcv
 from mmseg.datasets import transforms as mmseg
 
 from ...errors import UserError
-from ..encodings import AlreadyEncoded
+from ...interfaces import KeepsDepthAligned
+from ..encodings.simple import AlreadyEncoded
 from .encode import EncodeDepth
 from .loading import LoadLabel, LoadRGBD
 from .pack import PackRGBDInputs
@@ -108,7 +109,8 @@ def _is_safe(step: Any) -> bool:
         return step.seg_fill_in is None  # It would write the label's fill into depth.
     if kind in (mmcv.RandomResize, mmcv.RandomChoiceResize, mmseg.ResizeShortestEdge):
         return _is_safe(step.resize)
-    return kind in _MOVES | _STILL | _OURS or getattr(step, "keeps_depth_aligned", False)
+    says_so = isinstance(step, KeepsDepthAligned) and step.keeps_depth_aligned
+    return says_so or kind in _MOVES | _STILL | _OURS
 
 
 def _flatten(transforms: Sequence[Any]) -> Iterator[Any]:

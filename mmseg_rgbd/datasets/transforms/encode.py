@@ -10,19 +10,27 @@ from mmseg.registry import MODELS, TRANSFORMS
 from torch import Tensor
 
 from ...files.camera import intrinsics_for
+from ...interfaces import Deterministic, UsesIntrinsics
 
 
 @TRANSFORMS.register_module()
 class EncodeDepth(BaseTransform):
-    """Replaces `depth`, (H, W) metres, with its (H, W, D) encoding."""
+    """Replaces `depth`, (H, W) metres, with its (H, W, D) encoding.
+
+    Args:
+        encoding: The encoding's config. Leave it out, or leave its `type` out, to take the data
+            set's `depth_encoding`.
+    """
 
     def __init__(self, *, encoding: Mapping[str, Any]) -> None:
-        self.encoding = MODELS.build(encoding)
+        self.encoding = built = MODELS.build(encoding)
+        self.uses_intrinsics = isinstance(built, UsesIntrinsics) and built.uses_intrinsics
+        self.is_deterministic = isinstance(built, Deterministic) and built.is_deterministic
 
     def encode(
         self, depth: Tensor, intrinsics: Sequence[float] | None, frame: object = "the frame"
     ) -> Tensor:
-        if intrinsics is not None and getattr(self.encoding, "uses_intrinsics", False):
+        if intrinsics is not None and self.uses_intrinsics:
             return self.encoding(depth, intrinsics_for(intrinsics, depth.shape[2:], frame))
         return self.encoding(depth)
 

@@ -42,12 +42,25 @@ class LoadRGBD(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadLabel(BaseTransform):
-    """Adds `gt_seg_map`: uint8 class indices, 255 where ignored, at the frame's stored size."""
+    """Adds `gt_seg_map`: uint8 class indices, 255 where ignored, at the frame's stored size.
+
+    Args:
+        resizes: Resize steps to apply to the label alone. They give test-time augmentation the
+            label size of a test pipeline that resizes its labels.
+    """
+
+    def __init__(self, *, resizes: Sequence[Any] = ()) -> None:
+        self.resizes = [TRANSFORMS.build(step) for step in resizes]
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         path = results["seg_map_path"]
         ids = read_label(path)
         require_same_size(path, ids.shape, results["img_path"], results["ori_shape"])
-        results["gt_seg_map"] = results["label_coding"].to_indices(ids, path)
-        results["seg_fields"] = [*results["seg_fields"], "gt_seg_map"]
-        return results
+        label = results["label_coding"].to_indices(ids, path)
+        for resize in self.resizes:
+            label = resize({"img": label, "label": label, "seg_fields": ["label"]})["label"]
+        return {
+            **results,
+            "gt_seg_map": label,
+            "seg_fields": [*results["seg_fields"], "gt_seg_map"],
+        }

@@ -43,4 +43,4 @@ class MiT(TimmPyramid):
 
     def init_weights(self) -> None:
         load_published(self.model, self.pretrained, {**MIT_KEYS, **_MMSEG_KEYS})
-        self._is_init = True
+        self.is_init = True

@@ -1,6 +1,7 @@
 """A plain vision transformer from timm, frozen or with its last blocks tuned."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import timm
@@ -9,10 +10,10 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
+from ...interfaces import Pyramid
 from ...layers.free_size import free_size
 from ...layers.low_rank import add_low_rank
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from .timm_model import TimmModel
 
 
@@ -92,10 +93,17 @@ class PlainViT(TimmModel):
     def frozen_weights(self) -> dict[str, Tensor]:
         return {name: p for name, p in self.named_parameters() if not p.requires_grad}
 
-    def is_frozen_at_the_hubs(self) -> bool:
-        """The config cannot tell: the run may have had --no-pretrained, or a load_from."""
+    def frozen_settings(self) -> tuple[Any, ...]:
+        return self.name, self.options, self.kept
+
+    def matching_hub_revision(self) -> str | None:
+        # The config cannot tell, as the run may have had --no-pretrained, or a load_from.
         if self.pretrained is not True:
-            return False
+            return None
         fix = "To hold them in the model file, set this backbone's `pretrained` to False."
         theirs = self._pretrained_model(True, fix).state_dict(prefix="model.")
-        return all(weight.cpu().equal(theirs[key]) for key, weight in self.frozen_weights().items())
+        if not all(
+            weight.cpu().equal(theirs[key]) for key, weight in self.frozen_weights().items()
+        ):
+            return None
+        return Path(cached).parent.name if (cached := self._cached_hub_file()) else "main"

@@ -64,7 +64,7 @@ class FactorisedResNet(TimmPyramid):
 
     def init_weights(self) -> None:
         load_published(self.model, self.pretrained, {r"^.*encoder\.": "", **FACTORISED_KEYS})
-        self._is_init = True
+        self.is_init = True
 
 
 def _wide_convolutions(module: nn.Module) -> dict[str, nn.Conv2d]:

@@ -46,7 +46,7 @@ class StagedVGG(BaseModule):
                 same = ours.in_channels == theirs.in_channels
                 ours.weight.copy_(theirs.weight if same else theirs.weight.mean(1, keepdim=True))
                 ours.get_parameter("bias").copy_(theirs.get_parameter("bias"))
-        self._is_init = True
+        self.is_init = True
 
 
 @MODELS.register_module()

@@ -5,6 +5,7 @@ from typing import Any
 
 import timm
 import torch
+from huggingface_hub import try_to_load_from_cache
 from mmengine.logging import print_log
 from mmengine.model import BaseModule
 from torch import nn
@@ -40,16 +41,32 @@ class TimmModel(BaseModule):
             self._require_all_loaded(self.pretrained)
             count = len(self.model.state_dict())
             print_log(f"{self.name}: loaded {count} pretrained tensors", logger="current")
-        self._is_init = True
+        self.is_init = True
 
-    def load_pretrained(self, source: bool | str, fix: str) -> None:
+    def load_pretrained(self, source: bool | str, fix: str, revision: str | None = None) -> None:
         """Keys that the source lacks stay random, so the caller must check the result."""
-        theirs = self._pretrained_model(source, fix).state_dict()
+        theirs = self._pretrained_model(source, fix, revision).state_dict()
         ours = self.model.state_dict()  # It may have gained weights, or lost a stem.
         self.model.load_state_dict({key: theirs.get(key, value) for key, value in ours.items()})
 
-    def _pretrained_model(self, source: bool | str, fix: str) -> nn.Module:
-        overlay = {} if source is True else {"file": str(Path(str(source)).expanduser())}
+    def _cached_hub_file(self, revision: str | None = None) -> str | None:
+        """Return the hub's weights if they are on the disk, without asking the hub anything."""
+        repository = self.model.pretrained_cfg.get("hf_hub_id")
+        found = repository and try_to_load_from_cache(
+            repository, "model.safetensors", revision=revision
+        )
+        return found if isinstance(found, str) else None
+
+    def _pretrained_model(
+        self, source: bool | str, fix: str, revision: str | None = None
+    ) -> nn.Module:
+        overlay: dict[str, Any] = {}
+        if source is not True:
+            overlay = {"file": str(Path(str(source)).expanduser())}
+        elif cached := self._cached_hub_file(revision):
+            overlay = {"file": cached, "custom_load": False}
+        elif revision:
+            overlay = {"hf_hub_id": f"{self.model.pretrained_cfg.get('hf_hub_id')}@{revision}"}
         try:
             return self._seeded_model(pretrained=True, pretrained_cfg_overlay=overlay)
         except Exception as error:  # The hub client, safetensors and torch each have their own.

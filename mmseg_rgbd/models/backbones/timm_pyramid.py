@@ -9,7 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
-from ...structures import Pyramid
+from ...interfaces import Pyramid
 from .timm_model import TimmModel
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU
-from ...structures import Pyramid
 from .base import SideOutputHead, with_skip
 
 

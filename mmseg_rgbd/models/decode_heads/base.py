@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import Tensor, nn
 
-from ...layers.best_class import best_class
+from ...interfaces import Pyramid
+from ...layers.logits import best_class, with_both_classes
 from ...layers.resize import resize_to
-from ...structures import WIDENS_LATER, Pyramid
 
 
 class PyramidHead(BaseDecodeHead):
@@ -32,26 +32,26 @@ class PyramidHead(BaseDecodeHead):
         """mmseg's, whose `acc_seg` sorts each pixel's logits and takes longer than the loss."""
         labels = self._stack_batch_gt(samples)
         logits = resize_to(logits, labels.shape[2:], align_corners=self.align_corners)
-        weight = self.sampler.sample(logits, labels) if self.sampler else None
-        losses, labels = self.losses_of(logits, labels[:, 0], weight), labels[:, 0]
+        losses, labels = self.losses_of(logits, labels[:, 0], self.sampler), labels[:, 0]
         valid = labels != self.ignore_index
-        hits = (torch.stack([best_class(frame) for frame in logits]) == labels) & valid
+        hits = (
+            torch.stack([best_class(frame) for frame in with_both_classes(logits)]) == labels
+        ) & valid
         return {**losses, "acc_seg": 100 * hits.sum() / valid.sum().clamp_min(1)}
 
     def predict_by_feat(self, logits: Tensor, metas: Sequence[dict[str, Any]]) -> Tensor:
         """mmseg's, but logits that have the input's size are not copied."""
         size = metas[0]["img_shape"]
         if not isinstance(size, torch.Size):  # Which is how mmseg marks a sliding window.
-            padded = metas[0].get("pad_shape", size)[:2]
-            stays_narrow = metas[0].get(WIDENS_LATER) and padded[1] == size[1]
-            size = (padded[0], logits.shape[3]) if stays_narrow else padded
+            size = metas[0].get("pad_shape", size)[:2]
         return resize_to(logits, size, align_corners=self.align_corners)
 
-    def losses_of(
-        self, logits: Tensor, labels: Tensor, weight: Tensor | None = None
-    ) -> dict[str, Tensor]:
+    def losses_of(self, logits: Tensor, labels: Tensor, sampler: Any = None) -> dict[str, Tensor]:
         """(B, K, H, W) and (B, H, W) in; each of `loss_decode` by name out."""
         losses: dict[str, Any] = {}
+        weight = (
+            sampler.sample(with_both_classes(logits).float(), labels[:, None]) if sampler else None
+        )
         is_list = isinstance(self.loss_decode, nn.ModuleList)
         for loss in self.loss_decode if is_list else [self.loss_decode]:
             value = loss(logits, labels, weight=weight, ignore_index=self.ignore_index)

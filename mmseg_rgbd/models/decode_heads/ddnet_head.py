@@ -10,9 +10,9 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...errors import UserError
+from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU, conv_stack, projection
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from ..backbones.staged import VGG_DEPTHS, VGG_WIDTHS
 from .base import PyramidHead
 

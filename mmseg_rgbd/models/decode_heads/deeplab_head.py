@@ -9,8 +9,8 @@ from mmcv.cnn import ConvModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...interfaces import Pyramid
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from .base import PyramidHead
 
 _SKIP_CHANNELS = 48

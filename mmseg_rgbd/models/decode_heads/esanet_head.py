@@ -9,9 +9,9 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU, projection
 from ...layers.factorised import FactorisedBlock, LightResidualBlock
-from ...structures import Pyramid
 from .base import SideOutputHead, with_skip
 
 _BINS = (1, 5)

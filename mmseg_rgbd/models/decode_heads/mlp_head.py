@@ -7,8 +7,8 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...interfaces import Pyramid
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from .base import PyramidHead
 
 

@@ -7,9 +7,9 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from .base import PyramidHead
 
 

@@ -1,1 +1,5 @@
 """Networks that read both modalities."""
+
+from ...plugin import lazy_exports
+
+__getattr__, __dir__ = lazy_exports(__name__)

@@ -6,8 +6,8 @@ from typing import Any
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ...interfaces import Pyramid
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from ..fusion.slots import build_blocks
 from .staged_pair import StagedPair
 

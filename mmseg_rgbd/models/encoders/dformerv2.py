@@ -9,10 +9,10 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...files.key_tables import KeyTable
-from ...layers.geometry_attention import GeometryBlock, stage_geometry
+from ...interfaces import Pyramid, split_modalities
 from ...layers.resize import resize_to
-from ...structures import Pyramid, split_modalities
 from ..backbones.pretrained import load_published
+from .geometry_attention import GeometryBlock, stage_geometry
 
 _MLP_RATIOS = (4, 4, 3, 3)
 # From the authors' names. What is dropped are constants.
@@ -114,7 +114,7 @@ class DFormerv2(BaseModule):
                 nn.init.zeros_(layer.bias)
         names = {r"^backbone\.": "", **DFORMERV2_KEYS}
         load_published(self, self.pretrained, names, optional="output_norms")
-        self._is_init = True
+        self.is_init = True
 
 
 def _step(in_channels: int, out_channels: int, stride: int) -> list[nn.Module]:

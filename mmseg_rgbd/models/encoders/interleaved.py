@@ -8,9 +8,9 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...errors import UserError
+from ...interfaces import Pyramid
 from ...layers.conv import projection
 from ...layers.resize import resize_to
-from ...structures import Pyramid
 from ..fusion.slots import build_blocks
 from .staged_pair import StagedPair
 

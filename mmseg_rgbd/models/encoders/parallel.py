@@ -7,8 +7,8 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ...interfaces import PyramidPair, split_modalities
 from ...layers.resize import enlarge_if_tiny
-from ...structures import PyramidPair, split_modalities
 from ..backbones.pretrained import init_backbone
 
 
@@ -17,7 +17,8 @@ class ParallelEncoder(BaseModule):
     """(B, 3+D, H, W) in, a PyramidPair out. Each side is any registered backbone.
 
     `depth_in_channels` is what the depth backbone reads; one channel is repeated to fill it.
-    `pretrained` is where EncoderDecoder puts a stock config's weights, which are for colour.
+    `pretrained` is where EncoderDecoder puts a stock config's weights, which are for colour,
+    and for depth too if it has the same backbone.
     """
 
     colour_is_independent = True  # So `robustness` runs `rgb` once for all the spoilt depths.
@@ -31,8 +32,9 @@ class ParallelEncoder(BaseModule):
         pretrained: str | None = None,
     ) -> None:
         super().__init__()
-        self.rgb = MODELS.build({**rgb, "pretrained": pretrained} if pretrained else rgb)
-        self.depth = MODELS.build(depth)
+        weights = {"pretrained": pretrained} if pretrained else {}
+        self.rgb = MODELS.build({**rgb, **weights})
+        self.depth = MODELS.build({**depth, **weights} if depth == rgb else depth)
         self.depth_in_channels = depth_in_channels
 
     def forward(self, inputs: Tensor) -> PyramidPair:
@@ -43,4 +45,4 @@ class ParallelEncoder(BaseModule):
     def init_weights(self) -> None:
         init_backbone(self.rgb)
         init_backbone(self.depth)
-        self._is_init = True
+        self.is_init = True

@@ -9,8 +9,8 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
+from ...interfaces import Pyramid, split_modalities
 from ...layers.resize import enlarge_if_tiny
-from ...structures import Pyramid, split_modalities
 from ..backbones.pretrained import init_backbone
 
 
@@ -39,4 +39,4 @@ class SingleEncoder(BaseModule):
 
     def init_weights(self) -> None:
         init_backbone(self.backbone)
-        self._is_init = True
+        self.is_init = True

@@ -8,8 +8,8 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...errors import UserError
+from ...interfaces import StagedBackbone, split_modalities
 from ...layers.resize import enlarge_if_tiny
-from ...structures import split_modalities
 
 
 class StagedPair(BaseModule):
@@ -18,7 +18,7 @@ class StagedPair(BaseModule):
     def __init__(self, rgb: Mapping[str, Any], depth: Mapping[str, Any]) -> None:
         super().__init__()
         self.rgb, self.depth = MODELS.build(rgb), MODELS.build(depth)
-        if not (hasattr(self.rgb, "stage") and hasattr(self.depth, "stage")):
+        if not all(isinstance(branch, StagedBackbone) for branch in (self.rgb, self.depth)):
             raise UserError(
                 f"{type(self).__name__} runs stage by stage. Use TimmPyramid, MiT, StagedVGG or "
                 "StagedResNet."

@@ -6,7 +6,7 @@ from typing import Any
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ...structures import Pyramid
+from ...interfaces import Pyramid
 from ..fusion.slots import build_blocks
 from .staged_pair import StagedPair
 

@@ -8,9 +8,9 @@ from mmseg.registry import MODELS
 from torch import nn
 
 from ...errors import UserError
+from ...interfaces import Pyramid, PyramidPair
 from ...layers.conv import ConvBNReLU, projection
 from ...layers.resize import resize_to
-from ...structures import Pyramid, PyramidPair
 from ..fusion.slots import build_blocks
 
 

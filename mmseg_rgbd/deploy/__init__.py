@@ -1,1 +1,0 @@
-"""Models in the form in which they are handed on."""

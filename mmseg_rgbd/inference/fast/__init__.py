@@ -1,0 +1,1 @@
+"""Making a segmentor faster without changing its outputs."""
