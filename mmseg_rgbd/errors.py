@@ -7,22 +7,35 @@ OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class UserError(ValueError):
-    """Its message names the file or setting and the fix; commands print it with no traceback."""
+    """Reports a problem that the user can fix. Commands print it without a traceback.
+
+    Its message names the file or setting and says how to fix it.
+    """
 
     @property
     def without_traceback(self) -> str:
-        # From a loader worker, it arrives with that process's traceback in front of it.
+        """Return the message alone, even if the error was raised in another process."""
+        # An error raised in a data loader's worker has that process's traceback in front of it.
         return str(self).rpartition("UserError: ")[2].strip()
 
 
 def first_few(items: Sequence[object], limit: int = 3) -> str:
-    """List the first items and count the rest, to keep a message short."""
+    """Return the first few items and a count of the rest, to keep a message short.
+
+    Args:
+        items: The items to list.
+        limit: The number of items to name.
+    """
     listed = ", ".join(str(item) for item in items[:limit])
     return listed if len(items) <= limit else f"{listed} and {len(items) - limit} more"
 
 
 def first_line(error: BaseException) -> str:
-    """Summarise a library's error for use inside one of our messages."""
+    """Return the first line of a library's error, for use inside one of our messages.
+
+    Args:
+        error: The error. If it has no message, the name of its type is returned.
+    """
     return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
@@ -39,10 +52,10 @@ def require_known_format(stored: int, newest: int, source: object) -> None:
 
 
 class FindingsError(UserError):
-    """A mistake that comes with figures, which `--json` writes all the same.
+    """Reports a user's mistake together with findings, which `--json` still writes.
 
     Args:
-        message: What is wrong, and the fix.
+        message: What is wrong, and how to fix it.
         figures: The command's findings.
     """
 

@@ -6,7 +6,7 @@
 import sys
 from collections.abc import Sequence
 
-# Upstream distribution -> the maintained fork's distribution that owns the same files.
+# Each upstream distribution, with the maintained fork's distribution that installs the same files.
 FORK_OF = {
     "mmengine": "onedl-mmengine",
     "mmengine-lite": "onedl-mmengine",
@@ -19,7 +19,12 @@ FORK_OF = {
 
 
 def installed(names: Sequence[str], folders: Sequence[str]) -> list[str]:
-    """Return the distributions among `names` that are installed in `folders`."""
+    """Return those of the given distributions that are installed.
+
+    Args:
+        names: The names of the distributions to look for.
+        folders: The folders to search, such as `sys.path`.
+    """
     from importlib.metadata import distributions  # Slow to import, and `--help` has no use for it.
 
     return [name for name in names if any(True for _ in distributions(name=name, path=[*folders]))]

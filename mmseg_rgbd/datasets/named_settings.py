@@ -31,9 +31,8 @@ def filled_pipeline(
         elif kind == "RandomCrop" and crop_size:
             step.setdefault("crop_size", tuple(crop_size))
         elif kind == "Resize" and test_size and "scale_factor" not in step:
-            step.setdefault(
-                "scale", tuple(test_size)[::-1]
-            )  # mmseg's Resize takes the width first.
+            # mmseg's Resize takes the width first.
+            step.setdefault("scale", tuple(test_size)[::-1])
     return steps
 
 

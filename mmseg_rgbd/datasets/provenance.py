@@ -12,11 +12,22 @@ _FILE = "prepared.json"
 
 
 def write_provenance(root: Path, record: Mapping[str, Any], *, finished: bool) -> None:
+    """Write `prepared.json`, which records how a data set was prepared.
+
+    Args:
+        root: The data set's folder.
+        record: The request, classes, split sizes and source files.
+        finished: Whether all of the data set has been written.
+    """
     write_json(root / _FILE, {"format": PREPARED_FORMAT, "finished": finished, **record})
 
 
 def read_provenance(root: Path) -> dict[str, Any] | None:
-    """The record, or None for a data set that was made some other way."""
+    """Return the record in `prepared.json`, or None if `prepare` did not make the data set.
+
+    Args:
+        root: The data set's folder.
+    """
     path = root / _FILE
     if not path.is_file():
         return None
@@ -28,10 +39,16 @@ def read_provenance(root: Path) -> dict[str, Any] | None:
 
 
 def require_prepared_for(root: Path, classes: Sequence[str]) -> None:
+    """Refuse a data set that is only partly prepared, or prepared for another number of classes.
+
+    Args:
+        root: The data set's folder. One that `prepare` did not make is always accepted.
+        classes: The class names that the config expects.
+    """
     record = read_provenance(root)
     if record and not record["finished"]:
         raise UserError(f"{root} is only partly prepared. Run the same `prepare` command again.")
-    # Fewer classes would pass every check of the labels' range, under the wrong names.
+    # Labels with fewer classes would pass every range check, and be scored under the wrong names.
     if record and len(record["classes"]) != len(classes):
         raise UserError(
             f"{root} was prepared with {len(record['classes'])} classes ({record['request']}), but "

@@ -86,17 +86,18 @@ class RGBDDataset(BaseSegDataset):
             self.full_init()
 
     def frame_ids(self, colour: FrameFolder) -> list[str]:
+        """Return the IDs of the split's frames, matched against the files in the colour folder."""
         return colour.listed_in(Path(self.data_root, f"{self.split}.txt"))
 
     def load_data_list(self) -> list[dict[str, Any]]:
-        if not Path(self.data_root).is_dir():
+        """Return the pipeline's input for each frame: its paths, and how to read its files."""
+        root = Path(self.data_root)
+        if not root.is_dir():
             raise UserError(
                 f"The data root {self.data_root} does not exist. Make it with the `prepare` "
                 "command, or give --data-root a folder with rgb/, depth/, label/ and split lists."
             )
-        require_prepared_for(
-            Path(self.data_root), self.METAINFO.get("classes") or self.metainfo["classes"]
-        )
+        require_prepared_for(root, self.METAINFO.get("classes") or self.metainfo["classes"])
         folders = {key: FrameFolder(self.data_prefix[key]) for key in FOLDERS}
         ids, cameras = self.frame_ids(folders["img_path"]), Cameras(self.data_root)
         fix = f"Each frame of the {self.split} split needs colour, depth and a label: add the file"
@@ -110,7 +111,7 @@ class RGBDDataset(BaseSegDataset):
                 "depth_format": self.depth_format,
                 "intrinsics": cameras.of(frame),
                 "label_coding": coding,
-                # For mmseg's own loaders, in a pipeline without depth.
+                # mmseg's own loaders read these three, in a pipeline without depth.
                 "label_map": self.label_map,
                 "reduce_zero_label": self.reduce_zero_label,
                 "seg_fields": [],

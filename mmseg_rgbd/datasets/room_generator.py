@@ -30,9 +30,8 @@ def room_files(splits: dict[str, int], size: tuple[int, int] = (72, 96)) -> dict
     for split, frames in splits.items():
         ids = [f"{next(numbers):04d}" for _ in range(frames)]
         for frame in ids:
-            for folder, image in zip(
-                ("rgb", "depth", "label"), render_room(int(frame), size), strict=True
-            ):
+            images = render_room(int(frame), size)
+            for folder, image in zip(("rgb", "depth", "label"), images, strict=True):
                 files[f"{folder}/{frame}.png"] = image_bytes(image, ".png")
         files[f"{split}.txt"] = "".join(f"{frame}\n" for frame in ids).encode()
     return files
@@ -41,7 +40,13 @@ def room_files(splits: dict[str, int], size: tuple[int, int] = (72, 96)) -> dict
 def render_room(
     seed: int, size: tuple[int, int], shapes: tuple[str, ...] = SHAPE_ONLY_CLASSES
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return uint8 RGB, uint16 millimetres and uint8 label ids."""
+    """Render a random room, and return its uint8 RGB, uint16 millimetres and uint8 label ids.
+
+    Args:
+        seed: The seed that determines the room and the camera's pose.
+        size: The frame's height and width.
+        shapes: The classes from which each of the three discs on the far wall is drawn.
+    """
     random = np.random.default_rng(seed)
     rays = _camera_rays(size, random)
     low = random.uniform([-2.4, -1.4, -1], [-1.9, -1.1, -1])
@@ -50,12 +55,12 @@ def render_room(
     # Each ray advances 1 along the camera's axis, so its parameter at a hit is the depth there.
     exits = np.maximum(low / rays, high / rays)
     depth, axis = exits.min(-1), exits.argmin(-1)
-    label = np.where(
-        axis != 1, _ID["wall"], np.where(rays[..., 1] > 0, _ID["floor"], _ID["ceiling"])
-    )
+    floor_or_ceiling = np.where(rays[..., 1] > 0, _ID["floor"], _ID["ceiling"])
+    label = np.where(axis == 1, floor_or_ceiling, _ID["wall"])
     colour = random.uniform(0.35, 0.95, (len(ROOMS) + 1, 3))[label]
     colour *= np.array([0.75, 0.9, 1])[axis, None]
 
+    # Three discs hang on the far wall.
     on_wall = rays * depth[..., None]
     for across in (-1.15, 0, 1.15):
         centre = random.uniform([across - 0.08, -0.6], [across + 0.08, 0.1])
@@ -66,6 +71,7 @@ def render_room(
         depth[disc] -= 0.03 + _BULGE[shape] * radius * np.sqrt(inside[disc])
         colour[disc], label[disc] = random.uniform(0.05, 1, 3), _ID[shape]
 
+    # Two crates stand on the floor.
     for _ in range(2):
         extent = random.uniform(0.35, 0.6, 3)
         corner = random.uniform([-1.5, 0, high[2] - 0.9], [1.0, 0, high[2] - 0.6])
@@ -85,7 +91,7 @@ def render_room(
 
 
 def _camera_rays(size: tuple[int, int], random: np.random.Generator) -> np.ndarray:
-    """(H, W, 3) directions of a slightly turned camera with a field of view of 64 degrees."""
+    """Return the (H, W, 3) rays of a slightly rotated camera that sees 64 degrees horizontally."""
     height, width = size
     rows, columns = np.indices(size) + 0.5
     focal = 0.8 * width

@@ -22,15 +22,26 @@ from .classes import CLASSES
 from .provenance import read_provenance
 
 SPLITS = ("train", "val", "test")
-_KINDS = ("rgb", "depth", "label")
 _NOT_A_CLASS = {"background", "bg", "void", "unlabeled", "unlabelled", "ignore", "none", "empty"}
 _THREADS = 4
-_MOSTLY_HOLES, _RARE = 0.5, 0.001
+_MOSTLY_HOLES, _RARE = 0.5, 0.001  # These are fractions of a frame's and of a split's pixels.
 
 
 @dataclass
 class Frame:
-    """What was learnt of one frame. It holds no pixels."""
+    """Holds the findings about one frame, but no pixels. A value that was not measured is None.
+
+    Args:
+        name: The frame's ID.
+        paths: Its files, under the keys "rgb", "depth" and "label".
+        problems: The error messages from reading and checking it.
+        size: The colour image's height and width.
+        digest: A hash of the colour image, which reveals duplicates.
+        median: The median of its valid depth, in metres.
+        holes: The fraction of its depth that is missing.
+        ids: The number of pixels of each label id.
+        field_of_view: The camera's diagonal field of view, in degrees.
+    """
 
     name: str
     paths: dict[str, Path] = field(default_factory=dict)
@@ -39,13 +50,24 @@ class Frame:
     digest: bytes | None = None
     median: float | None = None
     holes: float | None = None
-    ids: dict[int, int] = field(default_factory=dict)  # Label id -> pixels.
+    ids: dict[int, int] = field(default_factory=dict)
     field_of_view: float | None = None
 
 
 @dataclass
 class Survey:
-    """`problems` would stop a run or falsify its scores. `warnings` would not."""
+    """Holds the findings about a whole data set.
+
+    Args:
+        root: The data set's folder.
+        form: The format in which its depth was read.
+        ids_from_zero: If True, 0 is a class and 255 is void. Otherwise 0 is void.
+        classes: The class names, in the order of their ids.
+        splits: The frame IDs in each split.
+        frames: The findings about each frame, by ID.
+        problems: Messages about faults that would stop a run or falsify its scores.
+        warnings: Messages about faults that would do neither.
+    """
 
     root: Path
     form: DepthFormat
@@ -58,10 +80,11 @@ class Survey:
 
     @property
     def coding(self) -> LabelCoding:
+        """Return the mapping between the data set's label ids and class indices."""
         return LabelCoding(len(self.classes), not self.ids_from_zero)
 
     def class_pixels(self) -> dict[str, np.ndarray]:
-        """By split, or for all frames if there is none: each class's pixels."""
+        """Return the pixel count of each class in each split, or under "all" if there are none."""
         first, pixels = int(not self.ids_from_zero), {}
         for split, names in (self.splits or {"all": list(self.frames)}).items():
             pixels[split] = counts = np.zeros(len(self.classes), np.int64)
@@ -99,29 +122,26 @@ def survey_folder(
     if not root.is_dir():
         raise UserError(f"{root}: no such folder. Give one that holds rgb/, depth/ and label/.")
     survey, folders, cameras = Survey(root, form, ids_from_zero), {}, Cameras(None)
-    for kind in _KINDS:
-        with _noting(survey.problems):
-            folders[kind] = FrameFolder(
-                depth_folder(root, form) if kind == "depth" else root / kind
-            )
-    with _noting(survey.problems):
+    paths = {"rgb": root / "rgb", "depth": depth_folder(root, form), "label": root / "label"}
+    for kind, path in paths.items():
+        with _collecting_errors(survey.problems):
+            folders[kind] = FrameFolder(path)
+    with _collecting_errors(survey.problems):
         cameras = Cameras(root)
     for split in SPLITS:
         if (path := root / f"{split}.txt").exists() and "rgb" in folders:
-            with _noting(survey.problems):
+            with _collecting_errors(survey.problems):
                 survey.splits[split] = folders["rgb"].listed_in(path)
 
     listed = {name for names in survey.splits.values() for name in names}
     names = sorted(listed.union(*(folder.ids for folder in folders.values())))
     read = partial(_read_frame, folders=folders, form=form, cameras=cameras)
-    for frame in tqdm(
-        ahead(read, names, threads=_THREADS), total=len(names), unit="frame", delay=1
-    ):
-        survey.frames[frame.name] = frame
+    frames = tqdm(ahead(read, names, threads=_THREADS), total=len(names), unit="frame", delay=1)
+    survey.frames = {frame.name: frame for frame in frames}
     if unlisted := [name for name in names if survey.splits and name not in listed]:
         survey.warnings.append(f"No split lists {first_few(unlisted)}, so nothing will use them.")
-    with _noting(survey.problems):
-        survey.classes = _classes(survey, classes)
+    with _collecting_errors(survey.problems):
+        survey.classes = _find_classes(survey, classes)
         _check_labels(survey)
     for name, frame in survey.frames.items():
         is_used = name in listed or not survey.splits
@@ -133,12 +153,21 @@ def survey_folder(
 
 
 def depth_folder(root: Path, form: DepthFormat) -> Path:
-    """A picture may lie in the colour files, as their fourth channel."""
+    """Return the folder that holds a data set's depth.
+
+    That is `rgb` if the format describes a picture and there is no `depth` folder, because the
+    picture may be the colour files' fourth channel.
+
+    Args:
+        root: The data set's folder.
+        form: The format of its depth.
+    """
     return root / ("rgb" if form.channels and not (root / "depth").exists() else "depth")
 
 
 @contextmanager
-def _noting(problems: list[str]) -> Iterator[None]:
+def _collecting_errors(problems: list[str]) -> Iterator[None]:
+    """Append the message of a `UserError` in the block to `problems`, instead of raising it."""
     try:
         yield
     except UserError as error:
@@ -148,23 +177,22 @@ def _noting(problems: list[str]) -> Iterator[None]:
 def _read_frame(
     name: str, *, folders: Mapping[str, FrameFolder], form: DepthFormat, cameras: Cameras
 ) -> Frame:
+    """Read a frame's colour, depth and label, so that a fault in one hides none in the others."""
     frame = Frame(name)
-    paths, noting = frame.paths, partial(_noting, frame.problems)
+    paths, collecting_errors = frame.paths, partial(_collecting_errors, frame.problems)
     for kind, folder in folders.items():
-        with noting():
+        with collecting_errors():
             (paths[kind],) = folder.paths([name], fix=f"Each frame needs a file in {kind}/.")
     if "rgb" in paths:
-        with noting():
+        with collecting_errors():
             colour = read_colour(paths["rgb"])
-            frame.size, frame.digest = (
-                colour.shape[:2],
-                hashlib.sha256(colour[::4].tobytes()).digest(),
-            )
+            frame.size = colour.shape[:2]
+            frame.digest = hashlib.sha256(colour[::4].tobytes()).digest()
             if camera := cameras.of(name):
                 camera = intrinsics_for(camera, frame.size, paths["rgb"])
                 frame.field_of_view = camera.field_of_view(*frame.size)
     if "depth" in paths:
-        with noting():
+        with collecting_errors():
             depth = read_depth(paths["depth"], form, paths.get("rgb"))
             if not form.channels:
                 frame.holes, sample = float((depth == 0).mean()), depth[::4, ::4]
@@ -172,9 +200,9 @@ def _read_frame(
             if frame.size:
                 require_same_view(depth, frame.size, paths["depth"], paths["rgb"])
     if "label" in paths:
-        with noting():
+        with collecting_errors():
             ids = read_label(paths["label"])
-            # Only where an id differs from its neighbour, which is far quicker than sorting all.
+            # Counting runs of equal ids is far quicker than sorting every pixel.
             flat = ids.ravel()
             starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
             found, runs = np.unique(flat[starts], return_inverse=True)
@@ -185,7 +213,8 @@ def _read_frame(
     return frame
 
 
-def _classes(survey: Survey, given: Sequence[str]) -> Sequence[str]:
+def _find_classes(survey: Survey, given: Sequence[str]) -> Sequence[str]:
+    """Return the given class names, or those stored in the data set, or numbered placeholders."""
     if given:
         return given
     if (path := survey.root / "classes.txt").exists():
@@ -199,17 +228,19 @@ def _classes(survey: Survey, given: Sequence[str]) -> Sequence[str]:
 
 
 def _check_labels(survey: Survey) -> None:
+    """Record unknown ids, unlabelled frames, ids that may be off by one, and rare classes."""
     coding, classes, unlabelled = survey.coding, survey.classes, []
     for frame in filter(lambda frame: frame.ids, survey.frames.values()):
-        with _noting(frame.problems):
+        with _collecting_errors(frame.problems):
             indices = coding.to_indices(np.array(list(frame.ids)), frame.paths["label"])
-            unlabelled += [frame.name] * bool((indices == IGNORED).all())
+            if (indices == IGNORED).all():
+                unlabelled.append(frame.name)
     if unlabelled:
         survey.warnings.append(f"No pixel has a class in {first_few(unlabelled)}.")
 
     ids = {stored for frame in survey.frames.values() for stored in frame.ids}
     if not survey.ids_from_zero and 0 in ids and len(classes) not in ids:
-        # Then every name may belong to the id below, and each score would be another class's.
+        # The ids may really count from 0. Every score would then get the wrong class's name.
         is_likely = classes[0].strip("_").lower() in _NOT_A_CLASS
         (survey.problems if is_likely else survey.warnings).append(
             f"'{classes[0]}' is read as id 1, but the labels hold 0 and never {len(classes)}. "
@@ -217,7 +248,8 @@ def _check_labels(survey: Survey) -> None:
         )
     for split, pixels in survey.class_pixels().items():
         if not pixels.any():
-            survey.problems += [f"No pixel in {split} has a class. Label some."] * bool(ids)
+            if ids:
+                survey.problems.append(f"No pixel in {split} has a class. Label some.")
         elif absent := [name for name, count in zip(classes, pixels, strict=True) if not count]:
             survey.warnings.append(f"No pixel in {split} is {first_few(absent)}.")
         rare = [n for n, c in zip(classes, pixels, strict=True) if 0 < c < _RARE * pixels.sum()]
@@ -228,7 +260,7 @@ def _check_labels(survey: Survey) -> None:
 
 
 def _check_overlap(survey: Survey) -> None:
-    """By content, so that a copy under another name counts too."""
+    """Record frames that are in two splits. Comparing content finds renamed copies too."""
     places: dict[object, dict[str, str]] = defaultdict(dict)
     for split, names in survey.splits.items():
         for name in names:

@@ -1,4 +1,4 @@
-"""The numbers in a depth file, as stored, whatever its format."""
+"""Reading the raw values of a depth file in any supported format."""
 
 import zipfile
 import zlib
@@ -14,29 +14,35 @@ from numpy.lib import format as npy
 from ..errors import UserError, first_few, first_line
 from .images import MAX_PIXELS, opened_image, require_plain_tiff, require_small
 
-_MAX_CHANNELS = 4  # At the limit of pixels. A smaller array may have more.
-_DAMAGED = OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, cv2.error
+_MAX_CHANNELS = 4  # The limit for an array of MAX_PIXELS. A smaller array may have more channels.
+_BAD_FILE = OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, cv2.error
 
 
 def read_array(source: str | PathLike[str]) -> np.ndarray:
-    """Return (H, W) or (H, W, C), with red first. The size is checked before any decoding."""
+    """Return a file's values as stored, as (H, W) or (H, W, C) with colour channels in RGB order.
+
+    The size is checked before anything is decoded.
+
+    Args:
+        source: An image, or a `.npy`, `.npz`, `.pfm` or `.exr` file.
+    """
     path = Path(source)
     if not path.is_file():
         raise UserError(f"{path}: no such file. Check the path.")
-    reader = {".npy": _npy, ".npz": _npz, ".exr": _exr}.get(path.suffix.lower(), _image)
+    readers = {".npy": _read_npy, ".npz": _read_npz, ".exr": _read_exr}
     try:
-        return reader(path)
+        return readers.get(path.suffix.lower(), _read_image)(path)
     except UserError:
         raise
-    except _DAMAGED as error:
+    except _BAD_FILE as error:
         raise UserError(
             f"Cannot read {path} ({first_line(error)}). Replace it with a whole file."
         ) from error
 
 
-def _image(path: Path) -> np.ndarray:
-    # OpenCV decodes, as Pillow cuts three 16-bit channels to 8 bits, rescales a PGM to its stated
-    # maximum, and knows no float image of three channels.
+def _read_image(path: Path) -> np.ndarray:
+    # OpenCV does the decoding, because Pillow cuts three 16-bit channels to 8 bits, rescales a PGM
+    # to its stated maximum, and cannot read a float image of three channels.
     with path.open("rb") as file:
         start = file.read(64)
     if start.startswith((b"Pf", b"PF")):
@@ -44,7 +50,7 @@ def _image(path: Path) -> np.ndarray:
     elif start.startswith((b"II", b"MM")):
         require_plain_tiff(path)
     else:
-        with opened_image(path):
+        with opened_image(path):  # Opening it checks the header.
             pass
     values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if values is None:
@@ -53,12 +59,12 @@ def _image(path: Path) -> np.ndarray:
     return values[..., [2, 1, 0, *range(3, channels)]] if channels >= 3 else values
 
 
-def _npy(path: Path) -> np.ndarray:
+def _read_npy(path: Path) -> np.ndarray:
     with path.open("rb") as file:
-        return _numbers(file, path)
+        return _read_npy_stream(file, path)
 
 
-def _npz(path: Path) -> np.ndarray:
+def _read_npz(path: Path) -> np.ndarray:
     with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
         chosen = names if len(names) == 1 else [n for n in names if n.lower() == "depth.npy"]
@@ -66,10 +72,11 @@ def _npz(path: Path) -> np.ndarray:
             held = first_few([name.removesuffix(".npy") for name in names])
             raise UserError(f"{path} holds {held}. Save one array, or name the right one 'depth'.")
         with archive.open(chosen[0]) as file:
-            return _numbers(file, path)
+            return _read_npy_stream(file, path)
 
 
-def _numbers(file: IO[bytes], path: Path) -> np.ndarray:
+def _read_npy_stream(file: IO[bytes], path: Path) -> np.ndarray:
+    """Return the array in an open `.npy` file, after checking the type and size in its header."""
     is_first_version = npy.read_magic(file) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(file)
@@ -82,7 +89,7 @@ def _numbers(file: IO[bytes], path: Path) -> np.ndarray:
     return npy.read_array(file, allow_pickle=False)
 
 
-def _exr(path: Path) -> np.ndarray:
+def _read_exr(path: Path) -> np.ndarray:
     try:
         import OpenEXR
     except ImportError as error:

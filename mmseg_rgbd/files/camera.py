@@ -12,7 +12,14 @@ CAMERA_FILE = "camera.json"
 
 
 class Intrinsics(NamedTuple):
-    """In pixels of the colour image as stored."""
+    """Holds a pinhole camera's intrinsics, in pixels of the colour image as it is stored.
+
+    Args:
+        fx: The horizontal focal length.
+        fy: The vertical focal length.
+        cx: The column of the principal point.
+        cy: The row of the principal point.
+    """
 
     fx: float
     fy: float
@@ -20,12 +27,18 @@ class Intrinsics(NamedTuple):
     cy: float
 
     def field_of_view(self, height: int, width: int) -> float:
-        """Degrees along the diagonal."""
+        """Return the diagonal field of view, in degrees, for an image of this size."""
         return 2 * math.degrees(math.atan(math.hypot(width / self.fx, height / self.fy) / 2))
 
 
 def intrinsics_for(values: Sequence[float], shape: Sequence[int], frame: object) -> Intrinsics:
-    """Check that `values` can be those of a frame of that `shape`."""
+    """Return four numbers as intrinsics, after checking that they are plausible for a frame.
+
+    Args:
+        values: The camera's fx, fy, cx and cy, in pixels.
+        shape: The frame's shape, which starts with its height and width.
+        frame: The frame's name, for the error message.
+    """
     height, width = shape[:2]
     if len(values) != 4 or not all(0 < value < math.inf for value in values):
         raise UserError(f"The intrinsics are {list(values)}. Give fx, fy, cx and cy, in pixels.")
@@ -40,7 +53,13 @@ def intrinsics_for(values: Sequence[float], shape: Sequence[int], frame: object)
 
 
 class Cameras:
-    """`root`'s camera.json: fx, fy, cx and cy for all frames, or the same under each frame's ID."""
+    """Reads the intrinsics in a data set's `camera.json`, if it has that file.
+
+    The file holds fx, fy, cx and cy either once for all frames, or under each frame's ID.
+
+    Args:
+        root: The folder that holds the file, or None for no intrinsics.
+    """
 
     def __init__(self, root: str | Path | None) -> None:
         self.path = Path(root or "", CAMERA_FILE)
@@ -48,7 +67,7 @@ class Cameras:
         self._content = read_json(self.path, "Mend it.") if self.exist else None
 
     def of(self, frame: str) -> tuple[float, ...] | None:
-        """None if there is no such file."""
+        """Return fx, fy, cx and cy for a frame's ID, or None if there is no `camera.json`."""
         if (entry := self._content) is None:
             return None
         try:

@@ -1,4 +1,4 @@
-"""Short names for the contents of files, tensors and settings."""
+"""Hashes of files, tensors and settings."""
 
 import hashlib
 import json

@@ -15,7 +15,13 @@ _SUFFIXES = IMAGE_SUFFIXES | ARRAY_SUFFIXES
 
 
 class FrameFolder:
-    """The images in a folder and its subfolders, hidden ones aside."""
+    """Indexes the images and arrays in a folder and its subfolders, by frame ID.
+
+    Hidden files and folders are left out.
+
+    Args:
+        folder: The folder, which must hold at least one image or array.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -34,31 +40,36 @@ class FrameFolder:
 
     @property
     def ids(self) -> list[str]:
+        """Return the IDs of all frames, sorted."""
         return sorted(self._files)
 
     def paths(self, ids: Sequence[str], *, fix: str) -> list[Path]:
-        """Return one file for each ID. `fix` ends the message if some are missing."""
+        """Return one file for each ID. If some are missing, the error message ends with `fix`."""
         if missing := [f"{self.folder / frame}.*" for frame in ids if frame not in self._files]:
             raise UserError(f"Missing {first_few(missing)}. {fix}")
         for frame in ids:
             if len(self._files[frame]) > 1:
-                twins = " and ".join(map(str, sorted(self._files[frame])))
-                raise UserError(f"{twins} both claim to be frame {frame}. Remove all but one.")
+                duplicates = " and ".join(map(str, sorted(self._files[frame])))
+                raise UserError(f"{duplicates} both claim to be frame {frame}. Remove all but one.")
         return [self._files[frame][0] for frame in ids]
 
     def listed_in(self, split: Path) -> list[str]:
-        """The IDs that a split's lines name. A line that names no file is left as it is."""
-        known = {normalize("NFC", frame): frame for frame in self._files}  # macOS decomposes.
-        ids = [
-            next((known[name] for name in _readings(normalize("NFC", line)) if name in known), line)
-            for line in read_list(split)
-        ]
+        """Return the IDs that a split file lists. A line that matches no file is kept as it is."""
+        # macOS stores file names in decomposed Unicode, so both sides are normalised.
+        known = {normalize("NFC", frame): frame for frame in self._files}
+        ids = []
+        for line in read_list(split):
+            candidates = _candidate_ids(normalize("NFC", line))
+            ids.append(next((known[name] for name in candidates if name in known), line))
         _require_unique(ids, split)
         return ids
 
 
-def _readings(line: str) -> Iterator[str]:
-    """What a line may mean, longest first: it may be a path, quoted, with more columns after it."""
+def _candidate_ids(line: str) -> Iterator[str]:
+    """Yield the IDs that a line of a split file could mean, longest first.
+
+    The line may be an ID or a path, may be quoted, and may have further columns.
+    """
     yield line
     for column in line, *(line.split(gap)[0] for gap in "\t,; "):
         parts = column.strip("\"' ").replace("\\", "/").split("/")
@@ -70,18 +81,33 @@ def _readings(line: str) -> Iterator[str]:
 
 
 def frame_id(sample: Any) -> str:
-    """A data sample's ID; mmseg's own data sets give only a file name."""
+    """Return a data sample's frame ID, or its file's stem if it is from one of mmseg's data sets.
+
+    Args:
+        sample: The data sample.
+    """
     return sample.get("frame_id") or Path(sample.get("img_path")).stem
 
 
 def result_path(sample: Any, folder: str | Path, suffix: str) -> Path:
+    """Return the path for a frame's result, and refuse one that would overwrite its input files.
+
+    Args:
+        sample: The frame's data sample.
+        folder: The output folder.
+        suffix: The text to append to the frame's ID, such as ".png".
+    """
     path = Path(folder, frame_id(sample) + suffix)
     require_not_an_input([path], map(sample.get, ("img_path", "depth_path", "seg_map_path")))
     return path
 
 
 def read_list(path: Path) -> list[str]:
-    """Read one name a line, such as a split's IDs or a data set's classes."""
+    """Return the names in a text file, such as a split's IDs or a data set's classes.
+
+    Args:
+        path: A UTF-8 file with one name on each line and no repeats. Blank lines are skipped.
+    """
     try:
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError as error:
@@ -101,4 +127,10 @@ def _require_unique(names: Sequence[str], path: Path) -> None:
 
 
 def write_list(path: Path, names: Sequence[str]) -> None:
+    """Write a text file with one name on each line.
+
+    Args:
+        path: The file.
+        names: The names, in order.
+    """
     write_bytes(path, "".join(f"{name}\n" for name in names).encode())

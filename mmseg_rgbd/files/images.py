@@ -1,6 +1,7 @@
 """Colour and label images, from files or arrays.
 
-Pixels are used as stored. An EXIF rotation is ignored, as it would turn colour without its depth.
+Pixels are used as stored. An EXIF rotation is ignored, because it would rotate the colour image but
+not its depth.
 """
 
 import struct
@@ -24,12 +25,16 @@ ImageSource = str | PathLike[str] | np.ndarray
 MAX_PIXELS = 50_000_000
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
 ARRAY_SUFFIXES = {".npy", ".npz", ".pfm", ".exr"}
-# Not all that Pillow knows: for EPS, it would start Ghostscript on a stranger's file.
+# Pillow may open only these formats. For EPS, it would run Ghostscript on an untrusted file.
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP")
 
 
 def read_colour(source: ImageSource) -> np.ndarray:
-    """Return (H, W, 3) uint8 RGB."""
+    """Return a colour image as (H, W, 3) uint8 RGB, and refuse one that looks like depth.
+
+    Args:
+        source: A path, or a uint8 or uint16 array that is grey, RGB or RGBA.
+    """
     name = name_of(source, "colour")
     swapped = UserError(f"{name} looks like depth, not colour. Give the colour image first.")
     if isinstance(source, np.ndarray):
@@ -38,17 +43,15 @@ def read_colour(source: ImageSource) -> np.ndarray:
         raise swapped
     else:
         image = decode_image(source)
-        is_as_wanted = image.mode == "RGB" or image.mode.startswith(("I", "F"))
-        pixels = np.asarray(image if is_as_wanted else image.convert("RGB"))
-    if (
-        pixels.ndim not in (2, 3)
-        or not pixels.size
-        or np.atleast_3d(pixels).shape[2] not in (1, 3, 4)
-    ):
+        keeps_mode = image.mode == "RGB" or image.mode.startswith(("I", "F"))
+        pixels = np.asarray(image if keeps_mode else image.convert("RGB"))
+    is_image = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4))
+    if not is_image or not pixels.size:
         raise UserError(f"{name} has the shape {pixels.shape}. Give (H, W, 3), in RGB order.")
     pixels = np.atleast_3d(pixels)
     is_grey = pixels.shape[2] == 1
-    # A 16-bit grey photograph fills its range. Millimetres indoors stay in the lowest quarter.
+    # A 16-bit grey photograph fills its range, whereas indoor depth in millimetres stays in the
+    # lowest quarter of it.
     if is_grey and pixels.itemsize > 1 and (pixels.dtype.kind != "u" or pixels.max() < 2**14):
         raise swapped
     if pixels.dtype.kind != "u" or pixels.itemsize > 2:
@@ -59,7 +62,11 @@ def read_colour(source: ImageSource) -> np.ndarray:
 
 
 def read_label(path: str | Path) -> np.ndarray:
-    """Return (H, W) integer ids as stored; of a palette image, its indices."""
+    """Return a label image's (H, W) integer ids as they are stored.
+
+    Args:
+        path: An image with one channel. A palette image gives its indices, and JPEG is refused.
+    """
     image = decode_image(path)
     ids = np.asarray(image)
     if ids.ndim != 2 or ids.dtype.kind == "f" or image.format == "JPEG":
@@ -73,6 +80,14 @@ def read_label(path: str | Path) -> np.ndarray:
 def require_same_size(
     name: object, shape: Sequence[int], other_name: object, other_shape: Sequence[int]
 ) -> None:
+    """Refuse two images that differ in height or width.
+
+    Args:
+        name: The first image's name, for the error message.
+        shape: The first image's shape, which starts with its height and width.
+        other_name: The second image's name.
+        other_shape: The second image's shape.
+    """
     if tuple(shape[:2]) != tuple(other_shape[:2]):
         raise UserError(
             f"{name} is {shape[1]}x{shape[0]}, but {other_name} is {other_shape[1]}x"
@@ -81,7 +96,12 @@ def require_same_size(
 
 
 def resized_nearest(values: np.ndarray, shape: Sequence[int]) -> np.ndarray:
-    """To the height and width in `shape`, blending no values: no reading with a hole, say."""
+    """Return a map resized by nearest neighbour, which never blends a reading with a hole.
+
+    Args:
+        values: The map, as (H, W) or (H, W, C). It is returned itself if it has the right size.
+        shape: A shape that starts with the new height and width.
+    """
     height, width = shape[:2]
     if values.shape[:2] == (height, width):
         return values
@@ -90,11 +110,11 @@ def resized_nearest(values: np.ndarray, shape: Sequence[int]) -> np.ndarray:
 
 
 def image_bytes(pixels: np.ndarray, suffix: str) -> bytes:
-    """Encode an image.
+    """Return an image encoded as the contents of a file.
 
     Args:
         pixels: (H, W, 3) uint8 RGB, or (H, W) values of 8 or 16 bits.
-        suffix: Names the format, such as ".png".
+        suffix: The extension that selects the format, such as ".png".
     """
     image_format = Image.registered_extensions()[suffix]
     Image.fromarray(pixels).save(content := BytesIO(), image_format, quality=92, compress_level=1)
@@ -112,7 +132,12 @@ def write_image(path: Path, pixels: np.ndarray) -> None:
 
 
 def decode_image(path: str | PathLike[str], content: BytesIO | None = None) -> Image.Image:
-    """Decode the whole file, or `content` in its name."""
+    """Return an image with all its pixels decoded.
+
+    Args:
+        path: The file. If `content` is given, it only names the image in error messages.
+        content: The file's bytes, if they are already in memory.
+    """
     with opened_image(path, content) as image:
         image.load()
     return image
@@ -122,7 +147,14 @@ def decode_image(path: str | PathLike[str], content: BytesIO | None = None) -> I
 def opened_image(
     path: str | PathLike[str], content: BytesIO | None = None
 ) -> Iterator[Image.Image]:
-    """An image whose header has passed, and whose pixels are not yet read."""
+    """Open an image and check its header, without decoding its pixels.
+
+    Errors from reading it, including those inside the `with` block, become a `UserError`.
+
+    Args:
+        path: The file. If `content` is given, it only names the image in error messages.
+        content: The file's bytes, if they are already in memory.
+    """
     try:
         with Image.open(content or Path(path), formats=_FORMATS) as image:
             require_small(path, image.width * image.height)
@@ -135,7 +167,7 @@ def opened_image(
         require_small(path, MAX_PIXELS + 1)
     except FileNotFoundError as error:
         raise UserError(f"{path}: no such file. Check the path.") from error
-    except (OSError, SyntaxError, ValueError) as error:  # Pillow's SyntaxError is a broken chunk.
+    except (OSError, SyntaxError, ValueError) as error:  # SyntaxError means a broken chunk.
         raise UserError(
             f"Cannot read {path} as an image ({first_line(error)}). Replace it with a whole PNG, "
             "JPEG or TIFF file."
@@ -143,18 +175,29 @@ def opened_image(
 
 
 def require_small(path: object, pixels: int) -> None:
+    """Refuse an image with more than `MAX_PIXELS` pixels.
+
+    Args:
+        path: The file, for the error message.
+        pixels: The image's height times its width.
+    """
     if pixels > MAX_PIXELS:
         raise UserError(f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down.")
 
 
 def require_plain_tiff(path: str | PathLike[str]) -> None:
-    """Read the tags alone, which Pillow can do for kinds of TIFF that it cannot decode."""
+    """Refuse a TIFF file that is corrupted, too large, or rotated by an orientation tag.
+
+    Only the tags are read, which Pillow can do even for kinds of TIFF that it cannot decode.
+
+    Args:
+        path: The file.
+    """
     with open(path, "rb") as file:
         start = file.read(16)
+        is_bigtiff = start[2:3] == b"+"
         try:
-            tags = ImageFileDirectory_v2(
-                start if start[2:3] == b"+" else start[:8]
-            )  # + is BigTIFF.
+            tags = ImageFileDirectory_v2(start if is_bigtiff else start[:8])
             file.seek(tags.next)
             tags.load(file)
             require_small(path, tags[Tag.ImageWidth] * tags[Tag.ImageLength])
@@ -163,7 +206,7 @@ def require_plain_tiff(path: str | PathLike[str]) -> None:
                 f"Cannot read {path}: it is no whole TIFF file. Save it again."
             ) from error
     if tags.get(Tag.Orientation, 1) != 1:
-        # Both Pillow and OpenCV would apply it.
+        # Both Pillow and OpenCV would rotate the image by this tag.
         raise UserError(
             f"{path} has an orientation tag, which would turn it apart from the rest of its frame. "
             "Save it without one, the same way up as they are."
@@ -171,4 +214,10 @@ def require_plain_tiff(path: str | PathLike[str]) -> None:
 
 
 def name_of(source: ImageSource, role: str) -> str:
+    """Return the name by which messages refer to an image: its path, or "The ROLE array".
+
+    Args:
+        source: A path or an array.
+        role: What the image holds, such as "colour" or "depth".
+    """
     return f"The {role} array" if isinstance(source, np.ndarray) else str(source)

@@ -13,9 +13,15 @@ IGNORED = 255
 
 @dataclass(frozen=True)
 class LabelCoding:
-    """On disk, ids count from 1 and 0 is void, or, without `reduce_zero_label`, from 0 with 255
-    void. In memory, indices count from 0 and 255 is ignored. `label_map` is mmseg's table for a
-    subset of the classes.
+    """Converts between the class ids in label files and the class indices in memory.
+
+    Indices count from 0, and 255 is ignored.
+
+    Args:
+        num_classes: The number of classes, at most 255.
+        reduce_zero_label: If True, ids count from 1 and 0 is void. If False, they count from 0 and
+            255 is void.
+        label_map: mmseg's table from original to new indices, if only some of the classes are used.
     """
 
     num_classes: int
@@ -33,15 +39,18 @@ class LabelCoding:
         return cls(len(metainfo["classes"]), reduce_zero_label, metainfo.get("label_map"))
 
     def to_indices(self, ids: np.ndarray, source: object) -> np.ndarray:
-        """Check the range before narrowing to uint8, where 256 would become 0."""
-        index_of = self._index_of_id()
+        """Return the uint8 indices of stored ids, and refuse unknown ids in the file `source`.
+
+        The range is checked before narrowing to uint8, in which 256 would become 0.
+        """
+        index_of, void = self._index_of_id(), 0 if self.reduce_zero_label else IGNORED
+        # Unknown ids map to -1, and every id above 255 is clipped to the last entry.
         table = np.full(257, -1, np.int16)
         table[list(index_of)] = list(index_of.values())
-        table[0 if self.reduce_zero_label else IGNORED] = IGNORED
+        table[void] = IGNORED
         indices = table.take(ids, mode="clip")
         if indices.min(initial=0) < 0 or ids.min(initial=0) < 0:
             unknown = np.unique(ids[(indices < 0) | (ids < 0)]).tolist()
-            void = 0 if self.reduce_zero_label else IGNORED
             hint = " If ids count from 0 and 255 is void, set reduce_zero_label=False, or "
             hint += "give `check`, `init` or `score` --ids-from-zero."
             raise UserError(
@@ -52,7 +61,7 @@ class LabelCoding:
         return indices.astype(np.uint8)
 
     def to_ids(self, indices: np.ndarray) -> np.ndarray:
-        """Give predicted indices the ids that the data set's label files use."""
+        """Return the ids that the data set's label files use for these predicted indices."""
         table = np.zeros(256, np.uint8)
         table[list(self._index_of_id().values())] = list(self._index_of_id())
         return table[indices]

@@ -10,16 +10,15 @@ _TYPES = {"<f4": "float", "|u1": "uchar"}
 
 
 def write_ply(path: Path, points: np.ndarray) -> None:
-    """Each field of the structured array becomes a property of the vertices."""
-    header = [
-        "ply",
-        "format binary_little_endian 1.0",
-        f"element vertex {len(points)}",
-        *(
-            f"property {_TYPES[kind]} {name}"
-            for name, kind, *_ in points.dtype.descr
-            if isinstance(kind, str)
-        ),
-        "end_header\n",
-    ]
-    write_bytes(path, "\n".join(header).encode() + points.tobytes())
+    """Write a point cloud as a binary little-endian PLY file.
+
+    Args:
+        path: The file.
+        points: A structured array of float32 and uint8 fields, with one element for each point.
+            Each field becomes a property of the vertices.
+    """
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n"
+    for name, kind, *_ in points.dtype.descr:
+        if isinstance(kind, str):
+            header += f"property {_TYPES[kind]} {name}\n"
+    write_bytes(path, f"{header}end_header\n".encode() + points.tobytes())

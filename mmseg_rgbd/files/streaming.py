@@ -1,4 +1,4 @@
-"""Working ahead of a loop, in constant memory."""
+"""Prefetching in background threads, with bounded memory."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,15 @@ Result = TypeVar("Result")
 def ahead(
     work: Callable[[Item], Result], items: Iterable[Item], *, threads: int = 1
 ) -> Iterator[Result]:
-    """`map` in other threads. Unlike an executor's own, it keeps only a few results waiting."""
+    """Yield `work(item)` for each item in order, computing the next results in background threads.
+
+    Unlike `Executor.map`, it submits only a few items ahead of the caller, so memory stays bounded.
+
+    Args:
+        work: The function to apply.
+        items: Its inputs.
+        threads: The number of worker threads, which is also the number of results computed ahead.
+    """
     waiting: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:

@@ -1,4 +1,4 @@
-"""A depth encoding that describes the scene, not the view: height, slope and edges."""
+"""A depth encoding that describes the scene's geometry: height, slope and edges."""
 
 import math
 
@@ -20,17 +20,22 @@ from .surfaces import (
     up_direction,
 )
 
-_NEAR, _FAR, _CEILING = 0.3, 12.0, 3.5  # Metres.
+_NEAR, _FAR, _CEILING = 0.3, 12.0, 3.5  # These limits are in metres.
 
 
 @MODELS.register_module()
 class GeometryDepth(DepthEncoding):
-    """Six channels that keep their meaning under a flip or a resize.
+    """Encodes depth as six geometric channels that keep their meaning under a flip or a resize.
 
-    In order: whether depth was measured, log distance, height over the floor, the surface's angle
-    to gravity and to the optical axis, and depth edges. Holes are filled from their surroundings,
-    and a frame without depth is 0. It is worked out with `pixels` along the diagonal. Without
-    intrinsics, the camera is taken to see `field_of_view` degrees along it.
+    In order, they are: whether depth was measured, log distance, height above the floor, the
+    surface's angle to gravity, its angle to the optical axis, and depth edges. Holes are filled
+    from their surroundings, and a frame without any depth is 0.
+
+    Args:
+        field_of_view: The diagonal field of view, in degrees, to assume for a frame that has no
+            intrinsics.
+        pixels: The length of the diagonal, in pixels, at which the channels are computed. They are
+            then resized to the frame.
     """
 
     uses_intrinsics = True
@@ -41,30 +46,31 @@ class GeometryDepth(DepthEncoding):
         self.field_of_view = field_of_view
 
     def forward(self, metres: Tensor, camera: Intrinsics | None = None) -> Tensor:
+        """Encode (B, 1, H, W) metres as (B, 6, H, W) values from 0 to 1."""
         height, width = metres.shape[2:]
         scale = self.pixels / (height * height + width * width) ** 0.5
         rows, columns = free_size([max(math.floor(n * scale + 0.5), 2) for n in (height, width)])
         if camera is None:
             camera = assumed_camera(rows, columns, self.pixels, self.field_of_view)
         else:
-            camera = _scaled(camera, rows / height, columns / width)
+            camera = _scaled_camera(camera, rows / height, columns / width)
         valid = (metres > 0).to(metres.dtype)
-        # Inverse depth, as it is linear across a plane: averaging it leaves a wall flat.
+        # Disparity (inverse depth) is linear across a plane, so averaging it leaves a wall flat.
         sums = torch.cat([valid / metres.clamp(_NEAR, _FAR), valid], 1)
         sums = F.adaptive_avg_pool2d(sums, (rows, columns))
         measured = sums[:, 1:]
-        nearness = filled(sums, self.pixels.bit_length()).clamp(1 / _FAR, 1 / _NEAR)
+        disparity = filled(sums, self.pixels.bit_length()).clamp(1 / _FAR, 1 / _NEAR)
 
         rays = rays_through(sums, camera)
-        across, down = _gradients(F.avg_pool2d(_padded(nearness), 3, 1)).chunk(2, 1)
+        across, down = _gradients(F.avg_pool2d(_padded(disparity), 3, 1)).chunk(2, 1)
         slopes = torch.cat([camera.fx * across, camera.fy * down], 1)
-        # A plane is nearness = a*x + b*y + c, and -(a, b, c) is its normal towards the camera.
-        offset = nearness - (slopes * rays[:2]).sum(1, keepdim=True)
+        # A plane is disparity = a*x + b*y + c, and -(a, b, c) is its normal towards the camera.
+        offset = disparity - (slopes * rays[:2]).sum(1, keepdim=True)
         normals = -F.normalize(torch.cat([slopes, offset], 1), dim=1)
         up = up_direction(normals, measured)
-        level = (rays / nearness * up).sum(1, keepdim=True)
+        level = (rays / disparity * up).sum(1, keepdim=True)
         lowest = level.flatten(1).topk(rows * columns // 100 + 1, largest=False).values[:, -1]
-        log_depth = -nearness.log()
+        log_depth = -disparity.log()
 
         channels = [
             measured,
@@ -83,12 +89,13 @@ def _padded(maps: Tensor) -> Tensor:
 
 
 def _gradients(values: Tensor) -> Tensor:
-    """(B, 1, h, w) to (B, 2, h, w): the change a pixel, across and down."""
+    """Return the horizontal and vertical central differences of (B, 1, h, w), as (B, 2, h, w)."""
     values = _padded(values)
     across = values[..., 1:-1, 2:] - values[..., 1:-1, :-2]
     return torch.cat([across, values[..., 2:, 1:-1] - values[..., :-2, 1:-1]], 1) / 2
 
 
-def _scaled(camera: Intrinsics, down: float, across: float) -> Intrinsics:
+def _scaled_camera(camera: Intrinsics, down: float, across: float) -> Intrinsics:
+    """Return the intrinsics of an image whose height and width are scaled by these factors."""
     cx, cy = (camera.cx + 0.5) * across - 0.5, (camera.cy + 0.5) * down - 0.5
     return Intrinsics(camera.fx * across, camera.fy * down, cx, cy)

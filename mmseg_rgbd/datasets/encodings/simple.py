@@ -6,16 +6,16 @@ from torch import Tensor, nn
 
 
 class DepthEncoding(nn.Module):
-    """The base of our encodings, none of which draws random numbers."""
+    """Our depth encodings derive from this class, which marks them as deterministic."""
 
     is_deterministic = True
 
 
 @MODELS.register_module()
 class MinMaxDepth(DepthEncoding):
-    """An 8-bit picture of each frame, over 255: the nearest reading is 0, the farthest 1.
+    """Scales each frame so that its nearest reading is 0 and its farthest 1, in 8-bit steps.
 
-    Holes, and a frame of one distance, are 0.
+    Holes are 0, and so is a frame in which all readings are equal.
     """
 
     def forward(self, metres: Tensor) -> Tensor:
@@ -27,7 +27,11 @@ class MinMaxDepth(DepthEncoding):
 
 @MODELS.register_module()
 class MetricDepth(DepthEncoding):
-    """Distance as a share of `max_depth` metres, so that true size survives. Holes are 0."""
+    """Divides depth by a fixed distance, which preserves the scene's true scale. Holes are 0.
+
+    Args:
+        max_depth: The distance in metres that is encoded as 1. Greater distances are clipped to it.
+    """
 
     def __init__(self, *, max_depth: float = 10.0) -> None:
         super().__init__()
@@ -39,7 +43,7 @@ class MetricDepth(DepthEncoding):
 
 @MODELS.register_module()
 class BlankDepth(DepthEncoding):
-    """Zeros, which make any model its own RGB-only twin."""
+    """Replaces depth with zeros, which turns any model into its own RGB-only baseline."""
 
     def forward(self, metres: Tensor) -> Tensor:
         return torch.zeros_like(metres)
@@ -47,9 +51,13 @@ class BlankDepth(DepthEncoding):
 
 @MODELS.register_module()
 class AlreadyEncoded(DepthEncoding):
-    """For files that hold a picture of so many `channels`: 8-bit depth, HHA, or a thermal image.
+    """Passes on files that already hold a picture, such as 8-bit depth, HHA or a thermal image.
 
-    The data set sees it in the pipeline, and reads them as shares of their type's range.
+    When the data set finds this encoding in its pipeline, it scales the files' values to the range
+    from 0 to 1 instead of reading them as distances.
+
+    Args:
+        channels: The number of channels in the picture.
     """
 
     def __init__(self, *, channels: int = 1) -> None:

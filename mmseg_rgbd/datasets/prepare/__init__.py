@@ -1,1 +1,1 @@
-"""Converters from the makers' own files to our layout. None of them imports MMEngine."""
+"""Converters from each data set's official files to our layout. None of them imports MMEngine."""

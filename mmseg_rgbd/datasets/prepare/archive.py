@@ -16,9 +16,18 @@ from scipy.io.matlab import MatReadError
 from ...errors import OUT_OF_SPACE, UserError, first_line
 from ...files.images import decode_image
 
+_BAD_FILE = OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error, MatReadError
+
 
 class Archive:
-    """`SOURCE/NAME/`, or else `SOURCE/NAME.zip`. Members are named from inside `NAME/`."""
+    """Reads a download from the folder `SOURCE/NAME/`, or else from `SOURCE/NAME.zip`.
+
+    Use it as a context manager. A member is named by its path inside `NAME/`.
+
+    Args:
+        source: The folder that holds the download.
+        name: The download's name, without `.zip`.
+    """
 
     def __init__(self, source: Path, name: str) -> None:
         self.name = name
@@ -39,23 +48,30 @@ class Archive:
             self._zip.close()
 
     def members(self) -> list[str]:
+        """Return the names of all members, sorted."""
         if self._zip is None:
             return sorted(path.relative_to(self.path).as_posix() for path in self.path.rglob("*"))
         return sorted(name.removeprefix(f"{self.name}/") for name in self._zip.namelist())
 
     def where(self, member: str) -> str:
+        """Return a member's full path, for error messages."""
         return str(self.path / member)
 
     def read(self, member: str) -> bytes:
+        """Return a member's bytes."""
         with reading(self.where(member)), self._open(member) as file:
             return file.read()
 
     def image(self, member: str) -> Image.Image:
+        """Return a member decoded as an image."""
         return decode_image(self.where(member), BytesIO(self.read(member)))
 
     @contextmanager
     def on_disk(self, member: str) -> Iterator[Path]:
-        """For HDF5, which seeks: in a zip archive, each seek decompresses from the start."""
+        """Yield a real path for a member, extracting it to a temporary folder if it is zipped.
+
+        HDF5 needs this because it seeks, and a seek in a zip archive decompresses from the start.
+        """
         if self._zip is None:
             yield self.path / member
             return
@@ -73,21 +89,18 @@ class Archive:
 
 @contextmanager
 def reading(source: object) -> Iterator[None]:
-    """Turn what zipfile, h5py and scipy raise on a damaged or wrong file into one message."""
-    damaged = (
-        OSError,
-        EOFError,
-        KeyError,
-        ValueError,
-        zipfile.BadZipFile,
-        zlib.error,
-        MatReadError,
-    )
+    """Turn the errors that zipfile, h5py and scipy raise on a bad file into one `UserError`.
+
+    The error for a full disk is left as it is.
+
+    Args:
+        source: The file that the `with` block reads, for the error message.
+    """
     try:
         yield
     except UserError:
         raise
-    except damaged as error:
+    except _BAD_FILE as error:
         if getattr(error, "errno", None) in OUT_OF_SPACE:
             raise
         raise UserError(

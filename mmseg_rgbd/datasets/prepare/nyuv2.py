@@ -1,6 +1,6 @@
 """NYU Depth V2, from `nyu_depth_v2_labeled.mat`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,12 +18,18 @@ SHA256 = "2d724b0c0ab358aa1ce5df855e5bd14a2279ab7202efe22f32a30d612dcb86aa"
 
 _FILE = "nyu_depth_v2_labeled.mat"
 _FRAMES = 1449
-_STORED_SIZE = (640, 480)  # MATLAB's order: HDF5 shows it width first.
+_STORED_SIZE = (640, 480)  # MATLAB stores arrays by column, so HDF5 shows the width first.
 _CAMERA = {"fx": 518.8579, "fy": 519.4696, "cx": 325.5824, "cy": 253.7362}
 
 
 def download(source: Path) -> None:
-    """Fetch the file if it is not there. It appears only once its checksum is right."""
+    """Download NYUv2's labelled file, unless it is already there.
+
+    The file appears only once its checksum has been verified.
+
+    Args:
+        source: The folder to save it in, or the existing file itself.
+    """
     if source.is_file() or (source / _FILE).exists():
         return
     from torch.hub import download_url_to_file
@@ -31,7 +37,7 @@ def download(source: Path) -> None:
     source.mkdir(parents=True, exist_ok=True)
     try:
         download_url_to_file(URL, str(source / _FILE), hash_prefix=SHA256)
-    except Exception as error:  # The network's many, and torch's for a wrong checksum.
+    except Exception as error:  # Network errors have many types, and a bad checksum another.
         raise UserError(
             f"Cannot download {URL} ({first_line(error)}). Try again, or save it in {source}."
         ) from error
@@ -39,20 +45,27 @@ def download(source: Path) -> None:
 
 @contextmanager
 def plan(source: Path, *, classes: int = 40, raw_depth: bool = False) -> Iterator[Plan]:
+    """Open NYUv2's official file, and yield the plan for converting it.
+
+    Args:
+        source: The labelled `.mat` file, or the folder that holds it.
+        classes: The number of classes, 40 or 13.
+        raw_depth: Whether to use the sensor's depth, with its holes, instead of the inpainted
+            depth.
+    """
     path = source if source.is_file() else source / _FILE
     if not path.is_file():
         raise UserError(f"{source} holds no {_FILE}. Give its folder, or add --download.")
+    names: Sequence[str] = NYUV2
     table = np.array([0, *CLASS_40_OF_894], np.uint8)
     if classes == len(NYUV2_13):
-        table = np.array([0, *CLASS_13_OF_40], np.uint8)[table]
+        names, table = NYUV2_13, np.array([0, *CLASS_13_OF_40], np.uint8)[table]
 
     with reading(path):
         file = h5py.File(path)
     with file:
         with reading(path):
-            arrays = [
-                file[key] for key in ("images", "rawDepths" if raw_depth else "depths", "labels")
-            ]
+            arrays = file["images"], file["rawDepths" if raw_depth else "depths"], file["labels"]
         for array in arrays:
             if (len(array), *array.shape[-2:]) != (_FRAMES, *_STORED_SIZE):
                 raise UserError(
@@ -69,13 +82,6 @@ def plan(source: Path, *, classes: int = 40, raw_depth: bool = False) -> Iterato
 
         test = {number for first, last in TEST_RUNS for number in range(first, last + 1)}
         train = set(range(1, _FRAMES + 1)) - test
-        splits = {"train": train, "test": test}
-        yield Plan(
-            classes=NYUV2_13 if classes == len(NYUV2_13) else NYUV2,
-            splits={
-                name: [f"{n:04d}" for n in sorted(numbers)] for name, numbers in splits.items()
-            },
-            camera=_CAMERA,
-            read=read,
-            sources=[path],
-        )
+        numbers = {"train": sorted(train), "test": sorted(test)}
+        splits = {split: [f"{number:04d}" for number in numbers[split]] for split in numbers}
+        yield Plan(names, splits, _CAMERA, read, [path])

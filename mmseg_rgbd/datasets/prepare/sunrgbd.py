@@ -24,21 +24,34 @@ _MAX_MILLIMETRES = 8000
 
 
 def unpack_depth(stored: np.ndarray) -> np.ndarray:
-    """Millimetres, as the makers' toolbox reads them: 16 bits rotated right by 3, up to 8 m."""
+    """Return SUN RGB-D's depth as uint16 millimetres, decoded as its official toolbox does.
+
+    The 16 bits are rotated right by 3, and the result is clipped at 8 metres.
+
+    Args:
+        stored: The values in a depth PNG.
+    """
     stored = stored.astype(np.uint16)
     return np.minimum((stored >> 3) | (stored << 13), _MAX_MILLIMETRES)
 
 
 @contextmanager
 def plan(source: Path, *, raw_depth: bool = False) -> Iterator[Plan]:
+    """Open SUN RGB-D's official files, and yield the plan for converting them.
+
+    Args:
+        source: The folder that holds `SUNRGBD` and `SUNRGBDtoolbox`, either zipped or unpacked.
+        raw_depth: Whether to use the sensor's depth, with its holes, instead of the inpainted
+            depth.
+    """
     with ExitStack() as stack:
         data = stack.enter_context(Archive(source, "SUNRGBD"))
         toolbox = stack.enter_context(Archive(source, "SUNRGBDtoolbox"))
         with reading(toolbox.where(_RECORDS)):
-            records = _load(toolbox, _RECORDS)["SUNRGBDMeta"]
+            records = _load_mat(toolbox, _RECORDS)["SUNRGBDMeta"]
             # A frame's ID is its folder, two levels above its colour image.
             rows = {_frame_id(r["rgbpath"], up=2): row for row, r in enumerate(records)}
-        splits = _splits(toolbox)
+        splits = _read_splits(toolbox)
         if unknown := {*splits["train"], *splits["test"]} ^ rows.keys():
             raise UserError(
                 f"{toolbox.path}'s records and splits differ on {min(unknown)}. Download it again."
@@ -64,9 +77,9 @@ def plan(source: Path, *, raw_depth: bool = False) -> Iterator[Plan]:
         yield Plan(SUNRGBD, splits, camera, read, [data.path, toolbox.path])
 
 
-def _splits(toolbox: Archive) -> dict[str, list[str]]:
+def _read_splits(toolbox: Archive) -> dict[str, list[str]]:
     with reading(toolbox.where(_SPLITS)):
-        content = _load(toolbox, _SPLITS)
+        content = _load_mat(toolbox, _SPLITS)
         halves = content["trainvalsplit"]
         paths = {"train": content["alltrain"], "test": content["alltest"]}
         paths |= {"fit": halves["train"], "val": halves["val"]}
@@ -76,11 +89,14 @@ def _splits(toolbox: Archive) -> dict[str, list[str]]:
     return splits
 
 
-def _load(toolbox: Archive, member: str) -> dict[str, Any]:
+def _load_mat(toolbox: Archive, member: str) -> dict[str, Any]:
     return loadmat(BytesIO(toolbox.read(member)), simplify_cells=True)
 
 
 def _frame_id(path: str, up: int = 0) -> str:
-    """The makers' paths start in several places, and some have doubled or trailing slashes."""
+    """Return the part of a path that follows `SUNRGBD`, without its last `up` components.
+
+    The official paths have several different prefixes, and some have doubled or trailing slashes.
+    """
     parts = PurePosixPath(path).parts
     return "/".join(parts[parts.index("SUNRGBD") + 1 : len(parts) - up])

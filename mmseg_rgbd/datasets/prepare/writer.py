@@ -1,4 +1,4 @@
-"""Writes a data set so that it can be stopped at any moment, and looks whole only when it is."""
+"""Writing a data set so that an interrupted run can resume, and is never mistaken for complete."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -17,20 +17,37 @@ from ...files.frames import write_list
 from ...files.images import require_same_size, write_image
 from ..provenance import read_provenance, write_provenance
 
-# More only wait for the disk, or for HDF5's lock.
+# More workers would only wait for the disk or for HDF5's lock.
 _MAX_WORKERS = 8
 
 
 class Images(NamedTuple):
+    """Holds the images of one frame, as a converter hands them to the writer.
+
+    Args:
+        rgb: The (H, W, 3) uint8 colour image.
+        millimetres: The (H, W) depth.
+        label: The (H, W) class ids, with 0 for void, or None if the frame has no label.
+        jpeg: The colour image as a JPEG file. If given, it is written unchanged in place of a PNG.
+    """
+
     rgb: np.ndarray
     millimetres: np.ndarray
     label: np.ndarray | None
-    jpeg: bytes | None = None  # The colour image's own file, to keep as it is.
+    jpeg: bytes | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a converter found. `read` gives a frame by its ID, and is called from threads."""
+    """Describes the data set that a converter found, for `write_dataset` to write.
+
+    Args:
+        classes: The class names, in the order of their ids.
+        splits: The frame IDs in each split.
+        camera: The contents of `camera.json`: intrinsics for all frames, or for each frame ID.
+        read: A function that returns a frame's images by its ID. Several threads call it at once.
+        sources: The official files or folders, which the provenance record lists.
+    """
 
     classes: Sequence[str]
     splits: Mapping[str, Sequence[str]]
@@ -40,6 +57,13 @@ class Plan:
 
 
 def require_counts(found: Mapping[str, int], official: Mapping[str, int], source: object) -> None:
+    """Refuse a download whose numbers of frames, scenes or labels are not the official ones.
+
+    Args:
+        found: The counts in the download, by name.
+        official: The expected counts, under the same names.
+        source: The download, for the error message.
+    """
     for name, count in found.items():
         if count != official[name]:
             raise UserError(
@@ -49,7 +73,12 @@ def require_counts(found: Mapping[str, int], official: Mapping[str, int], source
 
 
 def require_target(target: Path, request: Mapping[str, Any]) -> None:
-    """Accept an empty folder, or one that the same request has written to."""
+    """Refuse a target folder unless it is new, empty, or was written by the same request.
+
+    Args:
+        target: The folder for the prepared data set.
+        request: The data set's name and the converter's options.
+    """
     earlier = read_provenance(target)
     if earlier is None and any(not path.name.startswith(".") for path in target.glob("*")):
         raise UserError(f"{target} holds other files. Give an empty or a new folder as the target.")
@@ -60,6 +89,13 @@ def require_target(target: Path, request: Mapping[str, Any]) -> None:
 
 
 def write_dataset(plan: Plan, target: Path, request: Mapping[str, Any]) -> None:
+    """Convert a data set's frames in parallel, skipping those that an earlier run finished.
+
+    Args:
+        plan: The converter's description of the data set.
+        target: The folder to write to.
+        request: The data set's name and the converter's options, for the provenance record.
+    """
     ids = list(dict.fromkeys(frame for split in plan.splits.values() for frame in split))
     if outside := [frame for frame in ids if Path(frame).anchor or ".." in Path(frame).parts]:
         raise UserError(f"The source names a frame {first_few(outside)}. Download it again.")
@@ -76,7 +112,7 @@ def write_dataset(plan: Plan, target: Path, request: Mapping[str, Any]) -> None:
 
     todo = [frame for frame in ids if not (target / "depth" / f"{frame}.png").exists()]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS)) as pool:
-        done = pool.map(convert, todo)  # An error, or Ctrl-C, cancels the frames that wait.
+        done = pool.map(convert, todo)  # An error or Ctrl-C cancels the pending frames.
         for _ in tqdm(done, total=len(ids), initial=len(ids) - len(todo), unit="frame", delay=1):
             pass
     write_json(target / CAMERA_FILE, plan.camera)
@@ -86,7 +122,12 @@ def write_dataset(plan: Plan, target: Path, request: Mapping[str, Any]) -> None:
 
 
 def intrinsics(text: bytes, source: str) -> dict[str, float]:
-    """Read a 3x3 or 4x4 camera matrix, written row by row."""
+    """Return the fx, fy, cx and cy of a camera matrix.
+
+    Args:
+        text: A 3x3 or 4x4 matrix, written row by row.
+        source: The file that it came from, for the error message.
+    """
     try:
         numbers = [float(number) for number in text.split()]
         side = {9: 3, 16: 4}[len(numbers)]
@@ -109,5 +150,5 @@ def _write_frame(target: Path, frame: str, images: Images, num_classes: int) -> 
         write_image(target / "rgb" / f"{frame}.png", rgb)
     else:
         write_bytes(target / "rgb" / f"{frame}.jpg", jpeg)
-    # Last, because a rerun takes it to mean that the frame is done.
+    # Depth is written last, because a rerun skips every frame that has a depth file.
     write_image(target / "depth" / f"{frame}.png", millimetres.astype(np.uint16))

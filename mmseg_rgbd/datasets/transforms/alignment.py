@@ -1,4 +1,4 @@
-"""Refuses a pipeline in which colour, depth and labels could part ways."""
+"""Checks that a pipeline keeps colour, depth and labels aligned."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -15,26 +15,16 @@ from .pack import PackRGBDInputs
 from .scale import RandomScale
 from .sensor import SimulateSensor
 
+# Geometric transforms move pixels. These ones move depth and labels together with colour.
 _FIXED_RESIZES = {mmseg.Resize, mmseg.ResizeShortestEdge, mmseg.ResizeToMultiple}
-_AUGMENTS = {
-    RandomScale,
-    mmcv.RandomResize,
-    mmcv.RandomChoiceResize,
-    mmseg.RandomCrop,
-    mmseg.RandomFlip,
-}
-_MOVES = _FIXED_RESIZES | _AUGMENTS
-_STILL = {
-    mmseg.PhotoMetricDistortion,
-    mmseg.CLAHE,
-    mmseg.AdjustGamma,
-    mmseg.Rerange,
-    mmseg.RGB2Gray,
-    mmseg.RandomCutOut,
-    mmseg.GenerateEdge,
-    mmcv.RandomGrayscale,
-}
-_OURS = {LoadRGBD, EncodeDepth, LoadLabel, PackRGBDInputs, SimulateSensor}
+_RANDOM_RESIZES = {RandomScale, mmcv.RandomResize, mmcv.RandomChoiceResize}
+_RANDOM_GEOMETRIC = _RANDOM_RESIZES | {mmseg.RandomCrop, mmseg.RandomFlip}
+_GEOMETRIC = _FIXED_RESIZES | _RANDOM_GEOMETRIC
+# These transforms leave every pixel where it is.
+_PHOTOMETRIC = {mmseg.PhotoMetricDistortion, mmseg.CLAHE, mmseg.AdjustGamma, mmseg.Rerange}
+_GRAYSCALE = {mmseg.RGB2Gray, mmcv.RandomGrayscale}
+_NON_GEOMETRIC = _PHOTOMETRIC | _GRAYSCALE | {mmseg.RandomCutOut, mmseg.GenerateEdge}
+_RGBD_STEPS = {LoadRGBD, EncodeDepth, LoadLabel, PackRGBDInputs, SimulateSensor}
 _FIXES = {
     "Pad": "The data preprocessor pads: set its size, or test_cfg=dict(size_divisor=32).",
     "CenterCrop": "Use RandomCrop or Resize.",
@@ -51,13 +41,17 @@ _GENERAL_FIX = (
 
 
 def check_pipeline(transforms: Sequence[Any]) -> None:
-    """Check the built transforms of a pipeline, unless it leaves depth out altogether."""
+    """Refuse a pipeline whose steps, or their order, could misalign colour, depth and labels.
+
+    Args:
+        transforms: The pipeline's built transforms. A pipeline without depth is always accepted.
+    """
     steps = list(_flatten(transforms))
     kinds = [type(step) for step in steps]
     if not {LoadRGBD, EncodeDepth, PackRGBDInputs} & set(kinds):
         return
     for step in steps:
-        if not _is_safe(step):
+        if not _keeps_alignment(step):
             name = type(step).__name__
             raise UserError(
                 f"{name}, as it is set up, would not keep depth aligned with colour and labels. "
@@ -67,8 +61,8 @@ def check_pipeline(transforms: Sequence[Any]) -> None:
         kinds[0] is not LoadRGBD
         or kinds[-1] is not PackRGBDInputs
         or EncodeDepth not in kinds
-        or any(kinds.count(kind) > 1 for kind in _OURS)
-        or _MOVES & set(kinds[: kinds.index(EncodeDepth)])
+        or any(kinds.count(kind) > 1 for kind in _RGBD_STEPS)
+        or _GEOMETRIC & set(kinds[: kinds.index(EncodeDepth)])
     ):
         raise UserError(
             "An RGB-D pipeline starts with LoadRGBD, has EncodeDepth before any resize, crop or "
@@ -83,23 +77,28 @@ def check_pipeline(transforms: Sequence[Any]) -> None:
 
 
 def picture_channels(transforms: Sequence[Any]) -> int | None:
-    """How many channels the depth files hold, if the pipeline takes them as already encoded."""
+    """Return the number of channels of a pipeline's `AlreadyEncoded` depth, or None if it has none.
+
+    Args:
+        transforms: The pipeline's built transforms.
+    """
     encodings = [step.encoding for step in _flatten(transforms) if type(step) is EncodeDepth]
     return next((each.channels for each in encodings if isinstance(each, AlreadyEncoded)), None)
 
 
 def _check_label_position(steps: list[Any], is_tta: bool) -> None:
     position = [type(step) for step in steps].index(LoadLabel)
-    moves = [step for step in steps if type(step) in _MOVES]
+    moves = [step for step in steps if type(step) in _GEOMETRIC]
     if is_tta:
         # Each view's prediction is moved back onto the frame, so the label must stay where it is.
         if any(step in moves for step in steps[position:]):
             raise UserError("In a TestTimeAug pipeline, put LoadLabel after the resize and flip.")
-    elif any(type(step) in _AUGMENTS for step in steps[:position]):
+    elif any(type(step) in _RANDOM_GEOMETRIC for step in steps[:position]):
         raise UserError("Put LoadLabel before any random resize, crop or flip, to move with them.")
 
 
-def _is_safe(step: Any) -> bool:
+def _keeps_alignment(step: Any) -> bool:
+    """Return True if a step, with its settings, is known to keep depth aligned and intact."""
     kind = type(step)
     if kind is mmseg.Resize:
         return step.backend == "cv2"  # Pillow cannot resize floats.
@@ -108,9 +107,9 @@ def _is_safe(step: Any) -> bool:
     if kind is mmseg.RandomCutOut:
         return step.seg_fill_in is None  # It would write the label's fill into depth.
     if kind in (mmcv.RandomResize, mmcv.RandomChoiceResize, mmseg.ResizeShortestEdge):
-        return _is_safe(step.resize)
-    says_so = isinstance(step, KeepsDepthAligned) and step.keeps_depth_aligned
-    return says_so or kind in _MOVES | _STILL | _OURS
+        return _keeps_alignment(step.resize)
+    is_declared = isinstance(step, KeepsDepthAligned) and step.keeps_depth_aligned
+    return is_declared or kind in _GEOMETRIC | _NON_GEOMETRIC | _RGBD_STEPS
 
 
 def _flatten(transforms: Sequence[Any]) -> Iterator[Any]:

@@ -30,6 +30,7 @@ class EncodeDepth(BaseTransform):
     def encode(
         self, depth: Tensor, intrinsics: Sequence[float] | None, frame: object = "the frame"
     ) -> Tensor:
+        """Encode (B, C, H, W) depth. The intrinsics are checked only if the encoding uses them."""
         if intrinsics is not None and self.uses_intrinsics:
             return self.encoding(depth, intrinsics_for(intrinsics, depth.shape[2:], frame))
         return self.encoding(depth)

@@ -15,12 +15,22 @@ from ...files.images import ImageSource, name_of, read_label, require_same_size
 def load_frame(
     rgb: ImageSource, depth: ImageSource, form: DepthFormat, intrinsics: Sequence[float] | None
 ) -> dict[str, Any]:
-    """Read a frame for mmseg's transforms, which move whatever `seg_fields` lists."""
+    """Read a frame, and return it as the dictionary that mmseg's transforms work on.
+
+    Depth is listed in `seg_fields`, so geometric transforms move it together with the image.
+
+    Args:
+        rgb: The colour image, as a path or an array.
+        depth: The depth, as a path or an array.
+        form: What the depth values mean.
+        intrinsics: The camera's fx, fy, cx and cy, or None if they are unknown.
+    """
     colour, values = read_pair(rgb, depth, form)
     return {
         "img": cv2.cvtColor(colour, cv2.COLOR_RGB2BGR),
         "depth": values,
-        "intrinsics": intrinsics,  # Checked by what uses them, so that no other model stops.
+        # Only the encodings that use intrinsics check them, so bad ones stop no other model.
+        "intrinsics": intrinsics,
         "img_path": name_of(rgb, "colour"),
         "img_shape": colour.shape[:2],
         "ori_shape": colour.shape[:2],
@@ -59,8 +69,5 @@ class LoadLabel(BaseTransform):
         label = results["label_coding"].to_indices(ids, path)
         for resize in self.resizes:
             label = resize({"img": label, "label": label, "seg_fields": ["label"]})["label"]
-        return {
-            **results,
-            "gt_seg_map": label,
-            "seg_fields": [*results["seg_fields"], "gt_seg_map"],
-        }
+        seg_fields = [*results["seg_fields"], "gt_seg_map"]
+        return {**results, "gt_seg_map": label, "seg_fields": seg_fields}

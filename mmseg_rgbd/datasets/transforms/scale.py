@@ -15,7 +15,11 @@ _MAX_FACTOR = 8
 
 @TRANSFORMS.register_module()
 class RandomScale(BaseTransform):
-    """Scales the frame by one of `factors`: colour bilinearly, depth and labels by nearest."""
+    """Scales a frame by a random factor: colour bilinearly, depth and labels by nearest neighbour.
+
+    Args:
+        factors: The factors to choose from with equal probability, each above 0 and at most 8.
+    """
 
     def __init__(self, *, factors: Sequence[float]) -> None:
         if not factors or not all(0 < factor <= _MAX_FACTOR for factor in factors):

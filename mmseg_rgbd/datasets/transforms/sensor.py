@@ -11,10 +11,12 @@ from ..corruptions import with_holes, with_noise, with_shadows
 
 @TRANSFORMS.register_module()
 class SimulateSensor(BaseTransform):
-    """Spoils `depth`, in metres, so it goes before EncodeDepth. Each option is a probability.
+    """Corrupts clean depth as a real sensor would. It works on metres, so it precedes EncodeDepth.
 
-    `holes` blanks up to half the frame in large patches; `raw` adds a structured-light camera's
-    shadows, noise and error of scale; `dropped` blanks all of it.
+    Args:
+        holes: The probability of removing up to half of the depth, in large patches.
+        raw: The probability of adding a structured-light sensor's shadows, noise and scale error.
+        dropped: The probability of removing all of the depth.
     """
 
     def __init__(self, *, holes: float = 0.3, raw: float = 0.4, dropped: float = 0.1) -> None:
