@@ -7,7 +7,16 @@ from torch import nn
 
 
 class ConvBNReLU(nn.Sequential):
-    """Keeps the map's height and width, but for a `stride`."""
+    """A convolution, batch norm and ReLU, padded so that only the stride changes the size.
+
+    Args:
+        in_channels: Width of the input.
+        out_channels: Width of the output.
+        kernel_size: Side of the kernel, an odd number.
+        stride: Stride of the convolution.
+        groups: Number of channel groups. Give `in_channels` for a depthwise convolution.
+        bias: Whether the convolution has a bias.
+    """
 
     def __init__(
         self,
@@ -29,17 +38,31 @@ class ConvBNReLU(nn.Sequential):
 
 
 def conv_stack(widths: Sequence[int]) -> nn.Sequential:
-    """3x3 blocks from each width to the next, with biases, as VGG has."""
+    """Return a chain of 3x3 Conv-BN-ReLU blocks with biases, as in a stage of VGG.
+
+    Args:
+        widths: The input's width, followed by each block's output width.
+    """
     return nn.Sequential(*(ConvBNReLU(*pair, 3, bias=True) for pair in pairwise(widths)))
 
 
 def projection(in_channels: int, out_channels: int) -> nn.Module:
-    """A 1x1 block where the widths differ."""
+    """Return a 1x1 Conv-BN-ReLU block, or the identity if the two widths are equal.
+
+    Args:
+        in_channels: Width of the input.
+        out_channels: Width of the output.
+    """
     return nn.Identity() if in_channels == out_channels else ConvBNReLU(in_channels, out_channels)
 
 
 class SeparableConv(nn.Sequential):
-    """Depthwise, then pointwise."""
+    """A depthwise separable convolution, with batch norm and ReLU after each of its two steps.
+
+    Args:
+        channels: Width of the input and the output.
+        kernel_size: Side of the depthwise kernel.
+    """
 
     def __init__(self, channels: int, kernel_size: int) -> None:
         super().__init__()
@@ -48,7 +71,13 @@ class SeparableConv(nn.Sequential):
 
 
 class ConvFusionBlock(nn.Sequential):
-    """(B, 2C, H, W) to (B, C, H, W) through 1x1, 3x3 and 1x1 convolutions."""
+    """SPGNet's convolutional fusion block (Table 1) halves the width of two concatenated maps.
+
+    It turns (B, 2C, H, W) into (B, C, H, W) through 1x1, 3x3 and 1x1 Conv-BN-ReLU blocks.
+
+    Args:
+        channels: Width of the output, C.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__(

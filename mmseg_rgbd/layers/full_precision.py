@@ -8,5 +8,10 @@ from torch import Tensor
 
 
 def full_precision(inputs: Tensor) -> AbstractContextManager[Any]:
-    """Turn autocast off on the device of `inputs`. The meta device has none, and would raise."""
+    """Return a context in which autocast is off.
+
+    Args:
+        inputs: A tensor on the device concerned. On the meta device, which has no autocast, the
+            context does nothing.
+    """
     return nullcontext() if inputs.is_meta else torch.autocast(inputs.device.type, enabled=False)

@@ -19,11 +19,12 @@ def best_class(logits: Tensor) -> Tensor:
     classes = len(logits)
     ranks = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
     found = []
+    # Work on bands of rows that are small enough to stay in the CPU's cache.
     for rows in logits.detach().split(max(_PIXELS_IN_CACHE // logits.shape[2], 1), 1):
         band = rows.flatten(1).float().numpy()  # (K, pixels)
         if rows.stride(0) == 1:
             band = cv2.transpose(band.T)  # Several times faster than NumPy's copy.
-        # NaN equals nothing, and then the first class stands.
+        # The first of the maxima has the highest rank. A pixel with a NaN gets rank 0, so class 0.
         found.append(((band == band.max(0)) * ranks).max(0))
     rank = np.concatenate(found).reshape(logits.shape[1:])
     return torch.from_numpy(np.where(rank, classes - rank, 0).astype(np.int64))

@@ -6,12 +6,20 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-# Five halvings without padding leave no pixel of a smaller input.
+# A backbone that halves its input five times without padding needs at least this many pixels.
 _MIN_SIDE = 32
 
 
 def resize_to(maps: Tensor, size: Sequence[int], *, align_corners: bool = False) -> Tensor:
-    """Resize (B, C, h, w) to `size`: never by a factor, as backbones round odd sizes apart."""
+    """Resize maps bilinearly, or return them as they are if they already have the size.
+
+    It takes a size and not a factor, because backbones differ in how they round odd sizes.
+
+    Args:
+        maps: The (B, C, h, w) maps.
+        size: The output's height and width.
+        align_corners: Passed to `F.interpolate`.
+    """
     # In an export, sizes that are equal for its example may differ for another frame.
     if not torch.compiler.is_compiling() and tuple(maps.shape[2:]) == tuple(size):
         return maps
@@ -19,4 +27,9 @@ def resize_to(maps: Tensor, size: Sequence[int], *, align_corners: bool = False)
 
 
 def enlarge_if_tiny(inputs: Tensor) -> Tensor:
+    """Upsample any side that is shorter than 32 pixels to 32, so that five halvings fit.
+
+    Args:
+        inputs: The (B, C, H, W) batch.
+    """
     return resize_to(inputs, [max(side, _MIN_SIDE) for side in inputs.shape[2:]])

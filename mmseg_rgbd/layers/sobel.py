@@ -4,13 +4,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-# Under the root, so that flat regions, such as a crop's padding, have small, finite gradients.
+# Added under the square root, so that flat regions, such as padding, have finite gradients.
 _EPSILON = 1e-6
 
 
 def sobel_magnitude(features: Tensor) -> Tensor:
-    """Edge strength of the channel mean: (B, C, H, W) to (B, 1, H, W), in float32 at least."""
-    # Slices, not conv2d: autocast would run a convolution in half precision.
+    """Return the Sobel gradient magnitude of the mean over channels (SPGNet's equation 8).
+
+    The result is (B, 1, H, W), in float32 or a wider type.
+
+    Args:
+        features: The (B, C, H, W) maps. Their border is padded with zeros.
+    """
+    # The kernels are applied with slices, because autocast would run conv2d in half precision.
     precision = torch.promote_types(features.dtype, torch.float32)
     mean = F.pad(features.mean(1, keepdim=True, dtype=precision), (1, 1, 1, 1))
     across = mean[..., 2:] - mean[..., :-2]

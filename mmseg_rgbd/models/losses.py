@@ -16,6 +16,12 @@ class ValidPixelCrossEntropy(nn.Module):
     """Cross-entropy averaged over labelled pixels (SPGNet's equation 40), or 0 if there are none.
 
     mmseg's own loss divides by all pixels by default, and fails on class weights otherwise.
+
+    Args:
+        class_weight: One weight for each class, which makes the mean a weighted one. None weights
+            all classes equally.
+        loss_weight: Factor on the loss.
+        loss_name: The loss's name in the log. MMEngine optimises it only if this contains "loss".
     """
 
     class_weight: Tensor | None
@@ -41,7 +47,11 @@ class ValidPixelCrossEntropy(nn.Module):
         ignore_index: int = 255,
         reduction_override: str | None = None,
     ) -> Tensor:
-        """Logits are (B, K, H, W); labels and a pixel sampler's `weight` are (B, H, W)."""
+        """Return the loss of (B, K, H, W) logits against (B, H, W) labels.
+
+        `weight` holds a pixel sampler's (B, H, W) weights. With `reduction_override="none"`, the
+        result is each pixel's loss.
+        """
         losses = F.cross_entropy(
             with_both_classes(logits.float()),
             labels,
@@ -54,16 +64,22 @@ class ValidPixelCrossEntropy(nn.Module):
         if reduction_override == "none":  # OHEMPixelSampler ranks the pixels by their losses.
             return self.loss_weight * losses
         valid = labels != ignore_index
-        shares = valid if self.class_weight is None else valid * self.class_weight[labels * valid]
-        total = shares.sum()
+        # The mean is weighted: each labelled pixel counts as much as its class.
+        counts = valid if self.class_weight is None else valid * self.class_weight[labels * valid]
+        total = counts.sum()
         return self.loss_weight * losses.sum() / torch.where(total > 0, total, 1)
 
 
 @MODELS.register_module()
 class PresentClassDice(nn.Module):
-    """One minus the soft Dice score over the batch's labelled pixels, averaged over its classes.
+    """One minus the soft Dice score, averaged over the classes in the batch's labels.
 
-    mmseg's Dice loss pools the classes, so rare ones would count for nothing.
+    Only labelled pixels count. mmseg's Dice loss pools the classes, so rare ones would have almost
+    no effect.
+
+    Args:
+        loss_weight: Factor on the loss.
+        loss_name: The loss's name in the log. MMEngine optimises it only if this contains "loss".
     """
 
     def __init__(self, *, loss_weight: float = 1.0, loss_name: str = "loss_dice") -> None:
@@ -79,16 +95,21 @@ class PresentClassDice(nn.Module):
         ignore_index: int = 255,
         reduction_override: str | None = None,
     ) -> Tensor:
-        shares = (
-            with_both_classes(logits.float()).movedim(1, -1).flatten(0, -2).softmax(-1)
-        )  # (pixels, K)
+        """Return the loss of (B, K, H, W) logits against (B, H, W) labels.
+
+        `weight` holds a pixel sampler's (B, H, W) weights. The result is a scalar, whatever
+        `reduction_override` says.
+        """
+        logits = with_both_classes(logits.float())
+        probabilities = logits.movedim(1, -1).flatten(0, -2).softmax(-1)  # (pixels, K)
         valid = (labels != ignore_index).flatten()
-        truth, counted = labels.flatten() * valid, valid.to(shares.dtype)
+        # Ignored pixels become class 0 with weight 0, so that every label is a valid index.
+        truth, weights = labels.flatten() * valid, valid.to(probabilities.dtype)
         if weight is not None:
-            counted = counted * weight.flatten()
-        zeros = shares.new_zeros(shares.shape[1])
-        hits = zeros.index_add(0, truth, shares.gather(1, truth[:, None])[:, 0] * counted)
-        true = zeros.index_add(0, truth, counted)
+            weights = weights * weight.flatten()
+        zeros = probabilities.new_zeros(probabilities.shape[1])
+        overlap = zeros.index_add(0, truth, probabilities.gather(1, truth[:, None])[:, 0] * weights)
+        area = zeros.index_add(0, truth, weights)
         with full_precision(logits):
-            dice = 2 * hits / (true + counted @ shares).clamp_min(1)
-        return self.loss_weight * ((1 - dice) * (true > 0)).sum() / (true > 0).sum().clamp_min(1)
+            dice = 2 * overlap / (area + weights @ probabilities).clamp_min(1)
+        return self.loss_weight * ((1 - dice) * (area > 0)).sum() / (area > 0).sum().clamp_min(1)

@@ -13,10 +13,19 @@ from ..errors import UserError
 
 @MODELS.register_module()
 class RGBDDataPreProcessor(SegDataPreProcessor):
-    """(3+D, H, W) samples, BGR first, in; one (B, 3+D, H, W) tensor, RGB first, out.
+    """Normalises RGB-D samples, pads them and stacks them into a batch.
 
-    `mean` and `std` are for colour on 0..255; `depth_mean` and `depth_std` are for encoded depth,
-    one value or one a channel. The padding options are mmseg's.
+    It takes (3+D, H, W) samples that start with BGR, and returns one (B, 3+D, H, W) tensor that
+    starts with RGB.
+
+    Args:
+        mean: The three colour means, on a scale of 0 to 255, in the output's channel order.
+        std: The three colour standard deviations, likewise.
+        depth_mean: Mean of the encoded depth: one value for all its channels, or one for each.
+        depth_std: Standard deviation of the encoded depth, with as many values as `depth_mean`.
+        bgr_to_rgb: Whether to reverse the order of the three colour channels.
+        **padding: Passed to mmseg's SegDataPreProcessor, such as `size`, `size_divisor`, `pad_val`,
+            `seg_pad_val` and `test_cfg`.
     """
 
     input_mean: Tensor
@@ -63,6 +72,7 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
         return super().forward({**data, "inputs": inputs}, training)
 
     def normalise(self, sample: Tensor) -> Tensor:
+        """Return a normalised float copy of one (3+D, H, W) sample, in the model's colour order."""
         channels, known = len(sample), len(self.input_mean)
         if channels < 4 or known not in (4, channels):
             raise UserError(
@@ -77,6 +87,7 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
         return sample
 
     def denormalise(self, sample: Tensor) -> Tensor:
+        """Undo `normalise` for one (3+D, H, W) sample."""
         colour, depth = (
             sample[part] * self.input_std[part] + self.input_mean[part]
             for part in (slice(3), slice(3, None))

@@ -10,8 +10,15 @@ from torch import Tensor, nn
 
 @MODELS.register_module()
 class ShapeConv(nn.Conv2d):
-    """For `conv_cfg`. Each kernel's mean is scaled by `base`, and the rest of it is mixed by the
-    identity plus a matrix of `shape`. It starts as the plain convolution, which a 1x1 one stays.
+    """ShapeConv is a convolution that weights the mean of each kernel apart from the rest.
+
+    The mean, the paper's base component, is scaled by the learnt scalar `base`. The rest, its shape
+    component, is multiplied by the identity plus a learnt matrix from `shape`. The layer starts as
+    a plain convolution, and a 1x1 one stays so. Select it with `conv_cfg=dict(type="ShapeConv")`.
+
+    Args:
+        *sizes: Passed to `nn.Conv2d`: the input width, the output width and the kernel size.
+        **options: Passed to `nn.Conv2d`.
     """
 
     def __init__(self, *sizes: Any, **options: Any) -> None:
@@ -22,9 +29,11 @@ class ShapeConv(nn.Conv2d):
             self.shape = nn.Parameter(torch.zeros(self.in_channels, self.taps, self.taps))
 
     def kernel(self) -> Tensor:
+        """Return the weight of the equivalent plain convolution."""
         if self.taps == 1:
             return self.weight
-        # With groups, the kernels take the matrices in turn, as the published weights need.
+        # In a grouped convolution the kernels cycle through the `in_channels` matrices, which is
+        # the layout of the published weights.
         kernels = self.weight.reshape(-1, self.in_channels, self.taps)
         mean = kernels.mean(2, keepdim=True)
         mixed = torch.einsum("imt,oit->oim", self.shape, kernels - mean)
@@ -34,6 +43,7 @@ class ShapeConv(nn.Conv2d):
         return self._conv_forward(maps, self.kernel(), self.bias)
 
     def folded(self) -> nn.Conv2d:
+        """Return the equivalent plain convolution."""
         steps = self.kernel_size, self.stride, self.padding, self.dilation, self.groups
         options: Any = {"padding_mode": self.padding_mode, "device": "meta"}
         plain = nn.Conv2d(self.in_channels, self.out_channels, *steps, **options)  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ from ...files.key_tables import KeyTable
 from .pretrained import load_published
 from .timm_pyramid import TimmPyramid
 
-# From SegFormer's own names, which CMX and AsymFormer keep.
+# Renames SegFormer's own keys, which CMX and AsymFormer also use, to timm's.
 MIT_KEYS: KeyTable = {
     r"(^|model\.)patch_embed1": r"\1patch_embed",
     **{rf"(^|model\.)patch_embed{n + 1}": rf"\1stages_{n}.downsample" for n in range(1, 4)},
@@ -16,6 +16,7 @@ MIT_KEYS: KeyTable = {
     **{rf"(^|model\.)norm{n + 1}": rf"\1stages_{n}.norm" for n in range(4)},
     r"dwconv\.dwconv": "dwconv",
 }
+# Renames the keys of mmseg's MixVisionTransformer to timm's.
 _MMSEG_KEYS: KeyTable = {
     r"^layers\.0\.0": "patch_embed",
     r"^layers\.(\d)\.0": r"stages_\1.downsample",
@@ -32,9 +33,16 @@ _MMSEG_KEYS: KeyTable = {
 
 @MODELS.register_module()
 class MiT(TimmPyramid):
-    """`size` is "b0" to "b5". `pretrained` is the path or address of SegFormer's or mmseg's file.
+    """SegFormer's Mix Transformer (MiT) turns an image into a pyramid of four maps.
 
-    mmseg's own class cannot run a stage at a time, and has no fused attention.
+    It is built on timm's PVT v2, because mmseg's own class cannot run one stage at a time and has
+    no fused attention.
+
+    Args:
+        size: The variant, from "b0" to "b5".
+        drop_path_rate: Stochastic depth rate of the last block. It rises linearly from 0.
+        **options: Passed to TimmPyramid. Here `pretrained` is the path or URL of SegFormer's or
+            mmseg's weights.
     """
 
     def __init__(self, *, size: str, drop_path_rate: float = 0.1, **options: Any) -> None:

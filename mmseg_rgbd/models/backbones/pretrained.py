@@ -25,7 +25,16 @@ _FIX_PUBLISHED = (
 def load_published(
     model: nn.Module, source: bool | str | None, names: KeyTable, optional: str | None = None
 ) -> None:
-    """Load a classifier's file, if one is named. Only keys that start with `optional` may lack."""
+    """Load the ImageNet weights that a method's authors published, and fail if any is missing.
+
+    A kernel for three input channels is summed over them if the model's reads only one.
+
+    Args:
+        model: The module to load into.
+        source: The file's path or URL. If it is None or False, nothing is loaded.
+        names: The table that renames the file's keys to the model's.
+        optional: The prefix of the model's keys that the file may lack.
+    """
     if not source:
         return
     wanted = model.state_dict()
@@ -39,7 +48,7 @@ def load_published(
         elif (
             key in weights and value.ndim == 4 and (value.shape[1], weights[key].shape[1]) == (1, 3)
         ):
-            weights[key] = weights[key].sum(1, keepdim=True)  # As if depth were a grey image.
+            weights[key] = weights[key].sum(1, keepdim=True)  # Treat depth as a grey image.
     if wrong := [k for k, v in wanted.items() if k not in weights or weights[k].shape != v.shape]:
         raise UserError(f"{source} did not supply {first_few(wrong)}.\n{_FIX_PUBLISHED}")
     model.load_state_dict({key: weights[key] for key in wanted})
@@ -47,7 +56,11 @@ def load_published(
 
 
 def init_backbone(backbone: Any) -> None:
-    """Run the backbone's `init_weights()`, and prove that a `Pretrained` init_cfg took effect."""
+    """Run a backbone's `init_weights()`, and verify that a `Pretrained` init_cfg took effect.
+
+    Args:
+        backbone: Any backbone, whether ours, mmseg's or a plain torch module.
+    """
     init_cfg = getattr(backbone, "init_cfg", None)
     steps = init_cfg if isinstance(init_cfg, list) else [init_cfg]
     step = next((step for step in steps if step and step.get("type") == "Pretrained"), None)
@@ -72,14 +85,14 @@ def init_backbone(backbone: Any) -> None:
             raise UserError(f"{origin}: {error}.\n{_FIX}") from error
         finally:
             step["checkpoint"] = origin
-    if wrong := _not_from(source, backbone):
+    if wrong := _weights_not_loaded(source, backbone):
         name = type(backbone).__name__
         raise UserError(f"{origin} did not supply {name}'s {first_few(wrong)}.\n{_FIX}")
     print_log(f"{type(backbone).__name__}: weights equal those of {origin}", logger="current")
 
 
-def _not_from(source: dict[str, Tensor], backbone: nn.Module) -> list[str]:
-    """Name the weight matrices that equal no tensor of their name, under any prefix.
+def _weights_not_loaded(source: dict[str, Tensor], backbone: nn.Module) -> list[str]:
+    """Return the names of the weight matrices that `source` does not hold, under any prefix.
 
     Vectors are left out, because dense backbones add output norms that a classifier lacks.
     """

@@ -13,7 +13,7 @@ from ...layers.factorised import FactorisedBlock
 from .pretrained import load_published
 from .timm_pyramid import TimmPyramid
 
-# From ESANet's names.
+# Renames the keys of ESANet's blocks to FactorisedBlock's.
 FACTORISED_KEYS: KeyTable = {
     "conv3x1_1": "body.0",
     "conv1x3_1": "body.2",
@@ -26,9 +26,13 @@ FACTORISED_KEYS: KeyTable = {
 
 @MODELS.register_module()
 class DilatedResNet(TimmPyramid):
-    """Its last layer does not stride, and has one of `dilations` in each block, as DeepLabv3's.
+    """A timm ResNet with output stride 16, whose last layer is dilated as in DeepLabv3.
 
-    `conv_cfg` names the class for every convolution that is larger than 1x1.
+    Args:
+        dilations: The dilation of each block of the last layer (DeepLabv3's multi-grid).
+        conv_cfg: Config of a layer, such as ShapeConv, that replaces every convolution larger than
+            1x1.
+        **options: Passed to TimmPyramid, such as `name` and `pretrained`.
     """
 
     recorded_settings = ("dilations",)
@@ -45,19 +49,28 @@ class DilatedResNet(TimmPyramid):
         if len(dilations) != len(blocks):
             raise UserError(f"{self.name} ends in {len(blocks)} blocks. Give as many dilations.")
         for block, dilation in zip(blocks, dilations, strict=True):
-            for conv in _wide_convolutions(block).values():
+            for conv in _spatial_convolutions(block).values():
                 conv.dilation = conv.padding = (dilation, dilation)
-        for path, conv in _wide_convolutions(self.model).items() if conv_cfg else ():
-            sizes = conv.in_channels, conv.out_channels, conv.kernel_size
-            steps = {k: getattr(conv, k) for k in ("stride", "padding", "dilation", "groups")}
-            other = build_conv_layer(conv_cfg, *sizes, **steps, bias=False)
-            other.weight = conv.weight
-            self.model.set_submodule(path, other)
+        if conv_cfg:
+            for path, conv in _spatial_convolutions(self.model).items():
+                sizes = conv.in_channels, conv.out_channels, conv.kernel_size
+                steps = {k: getattr(conv, k) for k in ("stride", "padding", "dilation", "groups")}
+                replacement = build_conv_layer(conv_cfg, *sizes, **steps, bias=False)
+                replacement.weight = conv.weight
+                self.model.set_submodule(path, replacement)
 
 
 @MODELS.register_module()
 class FactorisedResNet(TimmPyramid):
-    """ESANet's encoder, stem and four layers. `pretrained` is the path of its authors' file."""
+    """ESANet's backbone is a ResNet made of Non-Bottleneck-1D (NBt1D) blocks.
+
+    It returns five maps, those of the stem and of the four layers.
+
+    Args:
+        name: The timm ResNet that sets the number of blocks in each layer.
+        **options: Passed to TimmPyramid. Here `pretrained` is the path of the ImageNet weights that
+            ESANet's authors published.
+    """
 
     def __init__(self, *, name: str = "resnet34", **options: Any) -> None:
         super().__init__(name=name, out_indices=range(5), block=FactorisedBlock, **options)
@@ -67,7 +80,8 @@ class FactorisedResNet(TimmPyramid):
         self.is_init = True
 
 
-def _wide_convolutions(module: nn.Module) -> dict[str, nn.Conv2d]:
+def _spatial_convolutions(module: nn.Module) -> dict[str, nn.Conv2d]:
+    """Return, by path, the convolutions whose kernels are larger than 1x1."""
     return {
         path: layer
         for path, layer in module.named_modules()

@@ -1,6 +1,7 @@
 """DDNet's five-stage backbones.
 
-`pooled` says that the caller max-pools between stages, so that a decoder can unpool.
+If a backbone's `pooled` is True, its stages do not stride. The encoder max-pools between them, so
+that a decoder can unpool.
 """
 
 from itertools import pairwise
@@ -19,7 +20,14 @@ VGG_DEPTHS = (2, 2, 3, 3, 3)
 
 @MODELS.register_module()
 class StagedVGG(BaseModule):
-    """VGG-16 with batch norm. `pretrained` gives the convolutions plain VGG-16's weights."""
+    """VGG-16 with batch norm, as five stages for InterleavedEncoder to run and max-pool.
+
+    Args:
+        pretrained: True for plain VGG-16's ImageNet convolutions from the model hub, or the path of
+            a local copy. None or False leaves them random.
+        in_channels: Width of the input. If it is not 3, each channel starts with the mean of the
+            pretrained RGB kernels.
+    """
 
     pooled = True
 
@@ -27,14 +35,13 @@ class StagedVGG(BaseModule):
         super().__init__()
         self.pretrained, self.in_channels = pretrained, in_channels
         self.channels = list(VGG_WIDTHS)
+        stages = zip(pairwise([in_channels, *VGG_WIDTHS]), VGG_DEPTHS, strict=True)
         self.stages = nn.ModuleList(
-            conv_stack([before, *[width] * depth])
-            for (before, width), depth in zip(
-                pairwise([in_channels, *VGG_WIDTHS]), VGG_DEPTHS, strict=True
-            )
+            conv_stack([before, *[width] * depth]) for (before, width), depth in stages
         )
 
     def stage(self, index: int, maps: Tensor) -> Tensor:
+        """Compute stage `index` from the image, or from the pooled map of the stage before."""
         return self.stages[index](maps)
 
     @torch.no_grad()
@@ -51,7 +58,16 @@ class StagedVGG(BaseModule):
 
 @MODELS.register_module()
 class StagedResNet(TimmPyramid):
-    """A timm ResNet's stem and four layers. If `pooled`, none of them strides."""
+    """A timm ResNet as DDNet's five stages, which are its stem and its four layers.
+
+    Args:
+        pretrained: True for the model hub's weights, or the path of a local copy. None or False
+            leaves the weights random.
+        name: The timm model.
+        in_channels: Width of the input.
+        pooled: If True, the ResNet loses its strides and pooling layers, and the encoder max-pools
+            between the stages (DDNet's section 4.3). If False, it is the stock ResNet.
+    """
 
     recorded_settings = ("pooled",)
 

@@ -9,11 +9,17 @@ from torch import Tensor, nn
 
 from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU
-from .base import SideOutputHead, with_skip
+from .base import SideOutputHead, add_skip
 
 
 class Residual(nn.Module):
-    """Two 3x3 convolutions. Given `doubled_channels`, the second doubles the map's size."""
+    """RedNet's residual decoder block has two 3x3 convolutions, and may upsample by 2.
+
+    Args:
+        channels: Width of the input.
+        doubled_channels: If not 0, the second convolution and the shortcut are transposed
+            convolutions that double the map's size, and this is the output's width.
+    """
 
     def __init__(self, channels: int, doubled_channels: int = 0) -> None:
         super().__init__()
@@ -34,8 +40,16 @@ class Residual(nn.Module):
 
 @MODELS.register_module()
 class ACNetHead(SideOutputHead):
-    """A pyramid in, logits at twice its finest size out. Each level has one of `widths`, and so
-    many `blocks`.
+    """ACNet's decoder upsamples with residual blocks, and adds a skip connection at each level.
+
+    It returns logits at twice the size of the finest level. In training, the output of every
+    upsampling stage is also supervised.
+
+    Args:
+        in_channels: Width of each level of the pyramid, from fine to coarse.
+        widths: The decoder's width at each level, to which a 1x1 block projects that level.
+        blocks: Number of residual blocks at each level.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`.
     """
 
     def __init__(
@@ -55,11 +69,12 @@ class ACNetHead(SideOutputHead):
         self.conv_seg = nn.ConvTranspose2d(self.channels, self.out_channels, 2, 2)
 
     def forward(self, pyramid: Pyramid, sides: list[Tensor] | None = None) -> Tensor:
+        """Return the logits, and append the side outputs' maps to `sides` if it is given."""
         levels = self._transform_inputs(pyramid)
         maps = self.project[-1](levels[-1])
         for index in reversed(range(len(levels) - 1)):
             maps = self.stages[index + 1](maps)
             if sides is not None:
                 sides.append(maps)
-            maps = with_skip(maps, self.project[index](levels[index]))
+            maps = add_skip(maps, self.project[index](levels[index]))
         return self.cls_seg(self.stages[0](maps))

@@ -1,4 +1,4 @@
-"""What our heads share."""
+"""The base classes of our decode heads."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,8 +14,15 @@ from ...layers.resize import resize_to
 
 
 class PyramidHead(BaseDecodeHead):
-    """Reads a whole pyramid, without mmseg's dropout, its loss over ignored pixels and its own
-    initialisation, none of which the papers have.
+    """The base of the decode heads that read a whole pyramid.
+
+    It changes three of mmseg's defaults to match the papers: there is no dropout, the loss is
+    averaged over labelled pixels only, and layers keep PyTorch's initialisation.
+
+    Args:
+        in_channels: Width of each level of the pyramid, from fine to coarse.
+        channels: Width of the map that the classifier reads.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`.
     """
 
     def __init__(self, in_channels: Sequence[int], channels: int, **options: Any) -> None:
@@ -29,29 +36,31 @@ class PyramidHead(BaseDecodeHead):
         super().__init__(list(in_channels), channels, **(defaults | options))
 
     def loss_by_feat(self, logits: Tensor, samples: Any) -> dict[str, Tensor]:
-        """mmseg's, whose `acc_seg` sorts each pixel's logits and takes longer than the loss."""
-        labels = self._stack_batch_gt(samples)
-        logits = resize_to(logits, labels.shape[2:], align_corners=self.align_corners)
-        losses, labels = self.losses_of(logits, labels[:, 0], self.sampler), labels[:, 0]
+        """Return the losses and the pixel accuracy, `acc_seg`, as mmseg's method does.
+
+        mmseg finds the accuracy by sorting each pixel's logits, which takes longer than the loss.
+        """
+        labels = self._stack_batch_gt(samples)[:, 0]
+        logits = resize_to(logits, labels.shape[1:], align_corners=self.align_corners)
+        losses = self.losses_of(logits, labels, self.sampler)
         valid = labels != self.ignore_index
-        hits = (
-            torch.stack([best_class(frame) for frame in with_both_classes(logits)]) == labels
-        ) & valid
+        predicted = torch.stack([best_class(frame) for frame in with_both_classes(logits)])
+        hits = (predicted == labels) & valid
         return {**losses, "acc_seg": 100 * hits.sum() / valid.sum().clamp_min(1)}
 
     def predict_by_feat(self, logits: Tensor, metas: Sequence[dict[str, Any]]) -> Tensor:
-        """mmseg's, but logits that have the input's size are not copied."""
+        """Resize the logits to the input's size as mmseg does, but skip the copy if they fit."""
         size = metas[0]["img_shape"]
-        if not isinstance(size, torch.Size):  # Which is how mmseg marks a sliding window.
+        if not isinstance(size, torch.Size):  # mmseg passes a torch.Size for a sliding window.
             size = metas[0].get("pad_shape", size)[:2]
         return resize_to(logits, size, align_corners=self.align_corners)
 
     def losses_of(self, logits: Tensor, labels: Tensor, sampler: Any = None) -> dict[str, Tensor]:
-        """(B, K, H, W) and (B, H, W) in; each of `loss_decode` by name out."""
+        """Return the losses by name, for (B, K, H, W) logits and (B, H, W) labels."""
         losses: dict[str, Any] = {}
-        weight = (
-            sampler.sample(with_both_classes(logits).float(), labels[:, None]) if sampler else None
-        )
+        weight = None
+        if sampler:
+            weight = sampler.sample(with_both_classes(logits).float(), labels[:, None])
         is_list = isinstance(self.loss_decode, nn.ModuleList)
         for loss in self.loss_decode if is_list else [self.loss_decode]:
             value = loss(logits, labels, weight=weight, ignore_index=self.ignore_index)
@@ -59,13 +68,21 @@ class PyramidHead(BaseDecodeHead):
         return losses
 
     def labels_at(self, size: Sequence[int], samples: Any) -> Tensor:
+        """Return the samples' labels as (B, h, w), resized to `size` by nearest neighbour."""
         labels = self._stack_batch_gt(samples).float()
         return F.interpolate(labels, size, mode="nearest-exact")[:, 0].long()
 
 
 class SideOutputHead(PyramidHead):
-    """In training, also classifies the maps that `forward` appends to its second argument, and
-    scores each at its own size with the head's losses.
+    """The base of the decode heads that are trained with side outputs (deep supervision).
+
+    A subclass's `forward` appends intermediate maps to its second argument. Each gets its own 1x1
+    classifier, and is scored at its own size with the head's losses.
+
+    Args:
+        *sizes: PyramidHead's `in_channels` and `channels`.
+        side_channels: Width of each intermediate map, in the order in which they are appended.
+        **options: Passed to mmseg's BaseDecodeHead.
     """
 
     def __init__(self, *sizes: Any, side_channels: Sequence[int], **options: Any) -> None:
@@ -82,6 +99,13 @@ class SideOutputHead(PyramidHead):
         return losses
 
 
-def with_skip(doubled: Tensor, skip: Tensor) -> Tensor:
-    """An odd side was halved upwards, so that doubling gave one row or column too many."""
-    return doubled.narrow(2, 0, skip.shape[2]).narrow(3, 0, skip.shape[3]) + skip
+def add_skip(upsampled: Tensor, skip: Tensor) -> Tensor:
+    """Crop an upsampled map to the size of its skip connection, and add the two.
+
+    The encoder rounds up when it halves an odd side, so doubling gives one row or column too many.
+
+    Args:
+        upsampled: The decoder's (B, C, H, W) map.
+        skip: The encoder's map, which is of the same size or slightly smaller.
+    """
+    return upsampled.narrow(2, 0, skip.shape[2]).narrow(3, 0, skip.shape[3]) + skip

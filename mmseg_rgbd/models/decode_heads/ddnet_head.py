@@ -1,6 +1,7 @@
 """DDNet's and FuseNet's mirrored decoder (Sensors 2024, 24(21), 6914, section 3.2)."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -20,7 +21,14 @@ _FIRST_STAGE_WITH_DROPOUT = 2
 
 
 class PyramidPooling(nn.Module):
-    """Pooled context at each of `bins`, joined to a (B, C, H, W) map and brought back to C."""
+    """PSPNet's pyramid pooling module (PPM) adds context that is pooled at several scales.
+
+    The pooled maps are concatenated with the (B, C, H, W) input, and a 3x3 block restores width C.
+
+    Args:
+        channels: Width of the input and the output.
+        bins: Side of each pooled grid.
+    """
 
     def __init__(self, channels: int, bins: Sequence[int]) -> None:
         super().__init__()
@@ -33,7 +41,13 @@ class PyramidPooling(nn.Module):
 
 
 class Unpooling(nn.Module):
-    """Puts each value where max-pooling `level`, the encoder's map, would have taken it from."""
+    """Max-unpooling upsamples a map to the positions of the maxima in the encoder's level.
+
+    Args:
+        in_channels: Width of the input.
+        level_channels: Width of the encoder's level, to which the input is projected first.
+        out_channels: Width of the output.
+    """
 
     def __init__(self, in_channels: int, level_channels: int, out_channels: int) -> None:
         super().__init__()
@@ -41,14 +55,20 @@ class Unpooling(nn.Module):
         self.after = projection(level_channels, out_channels)
 
     def forward(self, maps: Tensor, level: Tensor) -> Tensor:
-        # Found again here, so that the encoder keeps no state and any head can read it.
+        # The indices are recomputed here, so that the encoder keeps no state and suits any head.
         _, indices = F.max_pool2d(level.detach(), 2, return_indices=True)
         maps = resize_to(self.before(maps), indices.shape[2:])
         return self.after(F.max_unpool2d(maps, indices, [2, 2], output_size=list(level.shape[2:])))
 
 
 class Deconvolution(nn.Module):
-    """Doubles a map that is at the size of `level`."""
+    """A transposed convolution that upsamples a map to twice the size of the encoder's level.
+
+    Args:
+        in_channels: Width of the input.
+        level_channels: Unused. It gives this class the same arguments as Unpooling.
+        out_channels: Width of the output.
+    """
 
     def __init__(self, in_channels: int, level_channels: int, out_channels: int) -> None:
         super().__init__()
@@ -60,10 +80,17 @@ class Deconvolution(nn.Module):
 
 @MODELS.register_module()
 class DDNetHead(PyramidHead):
-    """Five maps in, logits at the input's size out, through VGG-16's convolutions in reverse.
+    """DDNet's and FuseNet's decoder mirrors VGG-16's convolutions (DDNet's section 3.2).
 
-    `upsample` is "unpool" after a pooled encoder and "deconv" after a strided one. `pool_scales`
-    puts the pyramid pooling module in front.
+    It takes five maps and returns logits at the input's size.
+
+    Args:
+        in_channels: Width of each of the five maps, from fine to coarse.
+        upsample: "unpool" after an encoder that max-pools, or "deconv" after one that strides.
+        pool_scales: The bins of a pyramid pooling module (PPM) on the coarsest map, or None for no
+            such module.
+        stage_dropout: Dropout rate on the decoder's input and after its three coarsest stages.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`.
     """
 
     def __init__(
@@ -79,17 +106,17 @@ class DDNetHead(PyramidHead):
             raise UserError("Give DDNetHead five in_channels, and upsample='unpool' or 'deconv'.")
         super().__init__(in_channels, VGG_WIDTHS[0], **options)
         self.unpools = upsample == "unpool"
-        self.context = (
-            PyramidPooling(in_channels[-1], pool_scales) if pool_scales else nn.Identity()
-        )
-        arriving = [*VGG_WIDTHS[:-1], in_channels[-1]]
-        kind = Unpooling if self.unpools else Deconvolution
-        self.upsample = nn.ModuleList(map(kind, arriving, in_channels, VGG_WIDTHS))
-        # Each stage's last convolution narrows for the next; the finest one's is the classifier.
-        self.stages = nn.ModuleList(
-            conv_stack([*[width] * depth, *VGG_WIDTHS[:index][-1:]])
-            for index, (width, depth) in enumerate(zip(VGG_WIDTHS, VGG_DEPTHS, strict=True))
-        )
+        self.context: nn.Module = nn.Identity()
+        if pool_scales:
+            self.context = PyramidPooling(in_channels[-1], pool_scales)
+        input_widths = [*VGG_WIDTHS[:-1], in_channels[-1]]
+        layer = Unpooling if self.unpools else Deconvolution
+        self.upsample = nn.ModuleList(map(layer, input_widths, in_channels, VGG_WIDTHS))
+        # A stage's last convolution narrows to the next finer stage's width. In the finest stage,
+        # the classifier takes its place.
+        self.stages = nn.ModuleList([conv_stack([VGG_WIDTHS[0]] * VGG_DEPTHS[0])])
+        for (finer, width), depth in zip(pairwise(VGG_WIDTHS), VGG_DEPTHS[1:], strict=True):
+            self.stages.append(conv_stack([*[width] * depth, finer]))
         self.conv_seg = nn.Conv2d(self.channels, self.out_channels, 3, padding=1)
         self.stage_dropout = nn.Dropout(stage_dropout)
 

@@ -18,8 +18,19 @@ _SKIP_CHANNELS = 48
 
 @MODELS.register_module()
 class DeepLabHead(PyramidHead):
-    """A fine and a coarse map in, logits at the fine one's size out. mmseg's own has separable
-    convolutions, and a 3x3 one after the pyramid, whose activation here is `context_act`.
+    """DeepLabv3+'s decoder applies atrous spatial pyramid pooling (ASPP) and one skip connection.
+
+    It takes a fine and a coarse map, and returns logits at the fine one's size. mmseg's own head
+    differs: it has separable convolutions, and a 3x3 convolution after the ASPP.
+
+    Args:
+        in_channels: Widths of the fine map and of the coarse one.
+        channels: Width of each ASPP branch and of the decoder.
+        dilations: The dilation of each 3x3 ASPP branch.
+        context_act: Config of the ASPP's activation. None means ReLU.
+        context_dropout: Dropout rate on the ASPP's output.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`, `in_index` and
+            `conv_cfg`. Here `align_corners` defaults to True.
     """
 
     def __init__(
@@ -40,7 +51,7 @@ class DeepLabHead(PyramidHead):
             [branch(1), *(branch(3, padding=rate, dilation=rate) for rate in dilations)]
         )
         self.pooled = branch(1)
-        # One projection of all five, in two parts, as the pooled one is the same at every pixel.
+        # ASPP's projection is split in two, because the pooled branch is the same at every pixel.
         self.project = nn.Conv2d(len(self.branches) * channels, channels, 1, bias=False)
         self.project_pooled = nn.Conv2d(channels, channels, 1, bias=False)
         self.context = nn.Sequential(
@@ -55,7 +66,6 @@ class DeepLabHead(PyramidHead):
         fine, coarse = self._transform_inputs(pyramid)
         scene = self.project_pooled(self.pooled(coarse.mean((2, 3), keepdim=True)))
         local = self.project(torch.cat([branch(coarse) for branch in self.branches], 1))
-        context = resize_to(
-            self.context(local + scene), fine.shape[2:], align_corners=self.align_corners
-        )
+        context = self.context(local + scene)
+        context = resize_to(context, fine.shape[2:], align_corners=self.align_corners)
         return self.cls_seg(self.refine(torch.cat([context, self.skip(fine)], 1)))

@@ -12,13 +12,20 @@ from torch import Tensor, nn
 from ...interfaces import Pyramid
 from ...layers.conv import ConvBNReLU, projection
 from ...layers.factorised import FactorisedBlock, LightResidualBlock
-from .base import SideOutputHead, with_skip
+from .base import SideOutputHead, add_skip
 
 _BINS = (1, 5)
 
 
 class LearnedUpsampling(nn.Conv2d):
-    """Repeats each pixel, and smooths each channel with a 3x3 kernel that starts as bilinear."""
+    """ESANet's learned upsampling doubles a map's size.
+
+    A depthwise 3x3 convolution follows nearest-neighbour upsampling. It is initialised so that the
+    two together are bilinear.
+
+    Args:
+        channels: Width of the input and the output.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__(channels, channels, 3, padding=1, groups=channels)
@@ -35,9 +42,18 @@ class LearnedUpsampling(nn.Conv2d):
 
 @MODELS.register_module()
 class ESANetHead(SideOutputHead):
-    """A pyramid in, logits at four times its finest size out. `widths` run from fine to coarse.
+    """ESANet's decoder has a pyramid pooling context module and learned upsampling.
 
-    `light` gives SGACNet's blocks in place of ESANet's.
+    It returns logits at four times the size of the finest level. In training, the output of every
+    stage is also supervised.
+
+    Args:
+        in_channels: Width of each level of the pyramid, from fine to coarse.
+        widths: Width of each decoder stage, from fine to coarse. There is one for each level but
+            the coarsest.
+        blocks: Number of residual blocks in each stage.
+        light: Whether to use SGACNet's light blocks in place of ESANet's Non-Bottleneck-1D ones.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes` and `in_index`.
     """
 
     def __init__(
@@ -66,6 +82,7 @@ class ESANetHead(SideOutputHead):
         )
 
     def forward(self, pyramid: Pyramid, sides: list[Tensor] | None = None) -> Tensor:
+        """Return the logits, and append the side outputs' maps to `sides` if it is given."""
         *skips, maps = self._transform_inputs(pyramid)
         pooled = [
             F.interpolate(reduce(F.adaptive_avg_pool2d(maps, bins)), maps.shape[2:])
@@ -76,5 +93,5 @@ class ESANetHead(SideOutputHead):
             maps = self.stages[index](maps)
             if sides is not None:
                 sides.append(maps)
-            maps = with_skip(self.upsample[index](maps), self.project[index](skips[index]))
+            maps = add_skip(self.upsample[index](maps), self.project[index](skips[index]))
         return self.cls_seg(maps)

@@ -13,13 +13,19 @@ from ...layers.full_precision import full_precision
 
 
 class SteadyFactorisation(NMF2D):
-    """Starts from random bases in training, and otherwise always from the same ones."""
+    """Hamburger's non-negative matrix factorisation (NMF), made deterministic at inference.
+
+    It starts from random bases in training, and from fixed ones otherwise.
+
+    Args:
+        channels: Width of the input and the output.
+    """
 
     start: Tensor
 
     def __init__(self, channels: int) -> None:
         super().__init__({})
-        # NumPy promises that this generator's numbers never change.
+        # NumPy guarantees that RandomState draws the same numbers in every version.
         drawn = torch.tensor(np.random.RandomState(0).rand(1, channels, self.R)).float()
         self.register_buffer("start", F.normalize(drawn, dim=1), persistent=False)
 
@@ -35,7 +41,13 @@ class SteadyFactorisation(NMF2D):
 
 @MODELS.register_module()
 class HamburgerHead(LightHamHead):
-    """mmseg's LightHamHead, but it gives a frame the same labels every time."""
+    """DFormer's decoder is mmseg's LightHamHead, changed to predict the same labels every time.
+
+    Args:
+        **options: Passed to mmseg's LightHamHead, such as `in_channels`, `in_index`, `channels`,
+            `ham_channels` and `num_classes`. The loss defaults to ValidPixelCrossEntropy.
+            `ham_kwargs` has no effect, as the factorisation keeps mmseg's defaults.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"loss_decode": {"type": "ValidPixelCrossEntropy"}, **options})

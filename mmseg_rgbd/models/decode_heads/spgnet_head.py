@@ -15,7 +15,15 @@ from .base import PyramidHead
 
 @MODELS.register_module()
 class SPGNetHead(PyramidHead):
-    """Equations 35 and 36: a pyramid in, logits at its finest scale out."""
+    """SPGNet's decoder upsamples, concatenates and classifies the levels (equations 35 and 36).
+
+    It returns logits at the finest level's size.
+
+    Args:
+        in_channels: Width of each level of the pyramid from fine to coarse, the paper's C_i.
+        channels: Width of the 1x1 and 3x3 blocks that make up the paper's F_fuse.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`.
+    """
 
     def __init__(self, *, in_channels: Sequence[int], channels: int = 128, **options: Any) -> None:
         super().__init__(in_channels, channels, **options)
@@ -24,9 +32,10 @@ class SPGNetHead(PyramidHead):
 
     def forward(self, pyramid: Pyramid) -> Tensor:
         levels = self._transform_inputs(pyramid)
-        # A 1x1 convolution commutes with upsampling, so each level is narrowed while it is small.
+        # A 1x1 convolution commutes with upsampling, so it runs on each level at its own size.
         weights = self.reduce.conv.weight.split(self.in_channels, dim=1)
-        total = F.conv2d(levels[0], weights[0], self.reduce.conv.bias)  # Folding adds one.
+        # The bias is None until the batch norm is folded into the convolution.
+        total = F.conv2d(levels[0], weights[0], self.reduce.conv.bias)
         for level in map(F.conv2d, levels[1:], weights[1:]):
             total = total + resize_to(level, total.shape[2:], align_corners=self.align_corners)
         return self.cls_seg(self.refine(self.reduce.relu(self.reduce.norm(total))))

@@ -14,10 +14,16 @@ from .staged_pair import StagedPair
 
 @MODELS.register_module()
 class AsymmetricEncoder(StagedPair):
-    """(B, 3+D, H, W) in; the narrow depth branch's Pyramid out.
+    """AsymFormer's encoder fuses a wide colour branch into a narrow depth branch.
 
-    From its second stage on, it is fused with the wide colour branch, which is not projected: the
-    `fuse` block takes `rgb_channels`.
+    It takes (B, 3+D, H, W) and returns the depth branch's Pyramid. From the second stage on, the
+    fused map replaces the depth branch's own.
+
+    Args:
+        rgb: Config of the colour backbone, which must be able to run one stage at a time.
+        depth: Config of the depth backbone, with as many stages.
+        fuse: Config of the fuse block, such as SelectiveAttention. Colour is not projected, so the
+            block must accept `rgb_channels`.
     """
 
     def __init__(

@@ -10,10 +10,15 @@ from .interleaved import InterleavedEncoder
 
 @MODELS.register_module()
 class BidirectionalEncoder(InterleavedEncoder):
-    """Both branches go on with the mean of their own map and the fused one.
+    """SA-Gate's encoder feeds each fused map back into both branches.
 
-    With `shared_shortcuts`, two timm ResNets have one set of projection shortcuts, as in the
-    authors' code and checkpoints.
+    This is the paper's Bi-direction Multi-step Propagation (BMP): each branch continues with the
+    ReLU of the mean of its own map and the fused one. The fused maps are returned as a Pyramid.
+
+    Args:
+        shared_shortcuts: Whether two timm ResNets share their projection shortcuts, as they do in
+            the authors' code and checkpoints.
+        **parts: InterleavedEncoder's `rgb`, `depth`, `fuse` and `correct`.
     """
 
     def __init__(self, *, shared_shortcuts: bool = False, **parts: Any) -> None:
@@ -22,5 +27,5 @@ class BidirectionalEncoder(InterleavedEncoder):
             if shared_shortcuts and path.endswith(".downsample"):
                 self.depth.set_submodule(path, layer)
 
-    def onward(self, rgb: Tensor, depth: Tensor, fused: Tensor) -> dict[str, Tensor]:
+    def next_inputs(self, rgb: Tensor, depth: Tensor, fused: Tensor) -> dict[str, Tensor]:
         return {"rgb": (rgb + fused).mul_(0.5).relu_(), "depth": (depth + fused).mul_(0.5).relu_()}

@@ -15,7 +15,7 @@ from ..backbones.pretrained import load_published
 from .geometry_attention import GeometryBlock, stage_geometry
 
 _MLP_RATIOS = (4, 4, 3, 3)
-# From the authors' names. What is dropped are constants.
+# Renames the authors' keys to ours. Those that map to None are constants, and are dropped.
 DFORMERV2_KEYS: KeyTable = {
     r"Geo\.(angle|decay)": None,
     r"patch_embed\.proj": "entries.0",
@@ -40,10 +40,20 @@ DFORMERV2_KEYS: KeyTable = {
 
 @MODELS.register_module()
 class DFormerv2(BaseModule):
-    """(B, 4, H, W) in, a Pyramid out. Depth only biases the attention between colour's tokens.
+    """DFormerv2's encoder uses depth only as a prior for the attention between colour tokens.
 
-    `pretrained` is the path or address of the authors' ImageNet weights. `layer_scale` is for the
-    last two stages.
+    It takes (B, 4, H, W) and returns a Pyramid of four maps. Its blocks use Geometry Self-Attention
+    (GSA), along rows and columns in the first three stages and over the whole map in the last.
+
+    Args:
+        channels: Width of each stage.
+        depths: Number of blocks in each stage.
+        num_heads: Number of attention heads in each stage.
+        decay_ranges: For each stage, how widely the heads' decay rates differ. Head h of N decays
+            by a factor of 1 - 2^-(2 + range * h / N) for each unit of distance.
+        layer_scale: Whether the last two stages use LayerScale.
+        drop_path_rate: Stochastic depth rate of the last block. It rises linearly from 0.
+        pretrained: The path or URL of the authors' ImageNet weights, or None for random ones.
     """
 
     recorded_settings = ("num_heads", "decay_ranges")
@@ -63,17 +73,11 @@ class DFormerv2(BaseModule):
         self.num_heads, self.decay_ranges = list(num_heads), list(decay_ranges)
         self.pretrained = pretrained
         half, first = channels[0] // 2, channels[0]
-        stem = [
-            layer
-            for widths, stride in zip(
-                pairwise([3, half, half, first, first]), (2, 1, 2, 1), strict=True
-            )
-            for layer in (*_step(*widths, stride), nn.GELU())
-        ]
-        self.entries = nn.ModuleList(
-            nn.Sequential(*layers)
-            for layers in (stem[:-1], *(_step(*widths, 2) for widths in pairwise(channels)))
-        )
+        stem = nn.Sequential(*_conv_bn(3, half, 2))
+        for step in (half, half, 1), (half, first, 2), (first, first, 1):
+            stem.extend([nn.GELU(), *_conv_bn(*step)])
+        downsamplers = [nn.Sequential(*_conv_bn(*widths, 2)) for widths in pairwise(channels)]
+        self.entries = nn.ModuleList([stem, *downsamplers])
         rates = iter(torch.linspace(0, drop_path_rate, sum(depths), device="cpu").tolist())
         self.stages = nn.ModuleList(
             nn.ModuleList(
@@ -96,11 +100,9 @@ class DFormerv2(BaseModule):
         levels = []
         for stage, blocks in enumerate(self.stages):
             tokens = self.entries[stage](maps).permute(0, 2, 3, 1)
-            geometry = stage_geometry(
-                resize_to(depth, tokens.shape[1:3])[:, 0],
-                tokens.shape[3] // self.num_heads[stage],
-                axial=stage < 3,
-            )
+            small_depth = resize_to(depth, tokens.shape[1:3])[:, 0]
+            head_width = tokens.shape[3] // self.num_heads[stage]
+            geometry = stage_geometry(small_depth, head_width, axial=stage < 3)
             for block in blocks:  # type: ignore[attr-defined]
                 tokens = block(tokens, geometry)
             maps = tokens.permute(0, 3, 1, 2)
@@ -117,5 +119,5 @@ class DFormerv2(BaseModule):
         self.is_init = True
 
 
-def _step(in_channels: int, out_channels: int, stride: int) -> list[nn.Module]:
+def _conv_bn(in_channels: int, out_channels: int, stride: int) -> list[nn.Module]:
     return [nn.Conv2d(in_channels, out_channels, 3, stride, 1), nn.BatchNorm2d(out_channels)]

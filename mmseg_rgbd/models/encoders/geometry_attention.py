@@ -8,45 +8,73 @@ from timm.layers import DropPath, LayerScale
 from torch import Tensor, nn
 
 
-class Pass(NamedTuple):
-    """One round of attention along lines, and how far apart each line's tokens are."""
+class AttentionPass(NamedTuple):
+    """Holds the distances for one pass of attention along rows, columns or the flattened map.
+
+    Args:
+        transposed: True if the pass runs along columns.
+        in_pixels: The (length, length) Manhattan distances between the tokens of a line.
+        in_depth: Their (lines, 1, length, length) absolute differences in depth, for every line in
+            the batch.
+    """
 
     transposed: bool
-    in_pixels: Tensor  # (length, length)
-    in_depth: Tensor  # (lines, 1, length, length)
+    in_pixels: Tensor
+    in_depth: Tensor
 
 
 class Geometry(NamedTuple):
-    """What all of a stage's blocks share."""
+    """Holds the geometry prior and the rotary position encoding that a stage's blocks share.
 
-    cos: Tensor  # (h, w, 1, head width)
+    Args:
+        cos: Cosines of the rotary angles, (h, w, 1, head width).
+        sin: Their sines, negated for the first channel of each pair.
+        passes: The passes of attention, in order.
+    """
+
+    cos: Tensor
     sin: Tensor
-    passes: list[Pass]
+    passes: list[AttentionPass]
 
 
 def stage_geometry(depth: Tensor, head_width: int, *, axial: bool) -> Geometry:
-    """`depth` is (B, h, w). Attention is along rows and then columns, or over the whole map."""
+    """Return the geometry prior and the rotary position encoding for one stage.
+
+    Args:
+        depth: The (B, h, w) depth at the stage's size.
+        head_width: Number of channels in each attention head.
+        axial: Whether attention runs along rows and then columns, and not over the whole map.
+    """
     rows, columns = depth.shape[1:]
     depth = depth.to(torch.promote_types(depth.dtype, torch.float32))
     y, x = (torch.arange(n, device=depth.device).to(depth) for n in (rows, columns))
     rates = 1 / 10000 ** torch.linspace(0, 1, head_width // 2, device=depth.device)
-    angles = (y[:, None] * columns + x)[..., None, None] * rates  # By place in reading order.
+    angles = (y[:, None] * columns + x)[..., None, None] * rates  # By row-major index.
     cos = torch.stack([angles.cos()] * 2, -1).flatten(-2)
     sin = torch.stack([-angles.sin(), angles.sin()], -1).flatten(-2)
     if axial:
-        along_rows = Pass(False, _gaps(x), _gaps(depth.flatten(0, 1))[:, None])
-        along_columns = Pass(True, _gaps(y), _gaps(depth.mT.flatten(0, 1))[:, None])
+        along_rows = AttentionPass(False, _distances(x), _distances(depth.flatten(0, 1))[:, None])
+        along_columns = AttentionPass(
+            True, _distances(y), _distances(depth.mT.flatten(0, 1))[:, None]
+        )
         return Geometry(cos, sin, [along_rows, along_columns])
-    manhattan = (_gaps(y)[:, None, :, None] + _gaps(x)[None, :, None]).flatten(2).flatten(0, 1)
-    return Geometry(cos, sin, [Pass(False, manhattan, _gaps(depth.flatten(1))[:, None])])
+    manhattan = _distances(y)[:, None, :, None] + _distances(x)[None, :, None]  # (h, w, h, w)
+    in_pixels, in_depth = manhattan.flatten(2).flatten(0, 1), _distances(depth.flatten(1))[:, None]
+    return Geometry(cos, sin, [AttentionPass(False, in_pixels, in_depth)])
 
 
-def _gaps(values: Tensor) -> Tensor:
+def _distances(values: Tensor) -> Tensor:
+    """Return the (..., n, n) absolute differences between all pairs of (..., n) values."""
     return (values[..., None] - values[..., None, :]).abs()
 
 
 class Depthwise(nn.Conv2d):
-    """On (B, h, w, C)."""
+    """A depthwise convolution on channels-last (B, h, w, C) tokens.
+
+    Args:
+        channels: Width of the tokens.
+        kernel_size: Side of the kernel, an odd number.
+    """
 
     def __init__(self, channels: int, kernel_size: int) -> None:
         super().__init__(channels, channels, kernel_size, padding=kernel_size // 2, groups=channels)
@@ -56,7 +84,15 @@ class Depthwise(nn.Conv2d):
 
 
 class GeometryAttention(nn.Module):
-    """Attention that fades with distance in pixels and in depth, at another rate in each head."""
+    """Geometry Self-Attention (GSA) decays with the tokens' distance in the image and in depth.
+
+    Two learnt weights mix the two distances, and each head decays at a different rate.
+
+    Args:
+        channels: Width of the tokens.
+        num_heads: Number of attention heads.
+        decay_range: How widely the heads' decay rates differ, as DFormerv2 describes.
+    """
 
     decay: Tensor
 
@@ -67,13 +103,13 @@ class GeometryAttention(nn.Module):
         )
         self.local = Depthwise(channels, 5)
         self.mix = nn.Parameter(torch.ones(2))
-        halvings = 2 + decay_range * torch.arange(num_heads) / num_heads
-        self.register_buffer("decay", (1 - 2**-halvings).log()[:, None, None], persistent=False)
+        exponents = 2 + decay_range * torch.arange(num_heads) / num_heads
+        self.register_buffer("decay", (1 - 2**-exponents).log()[:, None, None], persistent=False)
 
     def forward(self, tokens: Tensor, geometry: Geometry) -> Tensor:
         heads, value = (len(self.decay), -1), self.value(tokens)
-        query = _rotated(self.query(tokens).unflatten(3, heads), geometry)
-        key = _rotated(self.key(tokens).unflatten(3, heads), geometry)
+        query = _rotary_encoding(self.query(tokens).unflatten(3, heads), geometry)
+        key = _rotary_encoding(self.key(tokens).unflatten(3, heads), geometry)
         attended = value.unflatten(3, heads)
         for transposed, in_pixels, in_depth in geometry.passes:
             grids = [g.transpose(1, 2) if transposed else g for g in (query, key, attended)]
@@ -85,13 +121,24 @@ class GeometryAttention(nn.Module):
         return self.output(attended.flatten(3) + self.local(value))
 
 
-def _rotated(heads: Tensor, geometry: Geometry) -> Tensor:
-    """Rotary positions: each pair of channels turns by its token's angle."""
+def _rotary_encoding(heads: Tensor, geometry: Geometry) -> Tensor:
+    """Rotate each pair of channels by its token's angle (rotary position encoding)."""
     swapped = torch.stack([heads[..., 1::2], heads[..., ::2]], -1).flatten(-2)
     return torch.addcmul(heads * geometry.cos, swapped, geometry.sin)
 
 
 class GeometryBlock(nn.Module):
+    """DFormerv2's transformer block applies GSA and a feed-forward network to (B, h, w, C) tokens.
+
+    Args:
+        channels: Width of the tokens.
+        num_heads: Number of attention heads.
+        decay_range: How widely the heads' decay rates differ, as DFormerv2 describes.
+        mlp_ratio: How many times wider the feed-forward network's hidden layer is than the tokens.
+        layer_scale: Whether LayerScale scales the attention's and that network's outputs.
+        drop_path: Stochastic depth rate of the same two outputs.
+    """
+
     def __init__(
         self,
         channels: int,

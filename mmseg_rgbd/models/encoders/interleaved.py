@@ -19,11 +19,21 @@ _FIRST_STAGE_AFTER_DROPOUT = 3
 
 @MODELS.register_module()
 class InterleavedEncoder(StagedPair):
-    """(B, 3+D, H, W) in; a Pyramid of the fused maps, before their pooling, out.
+    """Runs two backbones stage by stage and fuses them after each, as DDNet, ESANet and CMX do.
 
-    Each fused map goes on in the `main` branch, at its width and size, and the other branch goes on
-    unfused. DDNet's main branch is depth; FuseNet's and ESANet's is colour. With None, as in CMX,
-    both branches go on corrected, and only the head reads the fused maps.
+    It takes (B, 3+D, H, W) and returns the fused maps, before any pooling, as a Pyramid. In `fuse`
+    and `correct`, an option given as a list holds one value for each stage.
+
+    Args:
+        rgb: Config of the colour backbone, which must be able to run one stage at a time.
+        depth: Config of the depth backbone, with as many stages.
+        fuse: Config of the fuse block, such as WeightedSum.
+        correct: Config of a correct block that runs before each fusion, or None.
+        main: The branch that continues with the fused map, and sets its width and size. The other
+            continues unfused. It is "depth" in DDNet, and "rgb" in FuseNet and ESANet. With None,
+            as in CMX, both continue with their corrected maps, and only the head reads the fused
+            ones.
+        dropout: Dropout rate on both branches' inputs to the fourth and later stages.
     """
 
     recorded_settings = ("main",)
@@ -54,21 +64,22 @@ class InterleavedEncoder(StagedPair):
     def forward(self, inputs: Tensor) -> Pyramid:
         streams, fused = dict(zip(("rgb", "depth"), self.split(inputs), strict=True)), []
         for index, fuse in enumerate(self.fuse):
-            streams = {name: self._step(name, index, maps) for name, maps in streams.items()}
+            streams = {name: self._run_stage(name, index, maps) for name, maps in streams.items()}
             size = streams[self.main or "rgb"].shape[2:]
             rgb = resize_to(self.project_rgb[index](streams["rgb"]), size)
             depth = resize_to(self.project_depth[index](streams["depth"]), size)
             if self.correct is not None:
                 rgb, depth = self.correct[index](rgb, depth)
             fused.append(fuse(rgb, depth))
-            streams |= self.onward(rgb, depth, fused[-1])
+            streams |= self.next_inputs(rgb, depth, fused[-1])
         return tuple(fused)
 
-    def onward(self, rgb: Tensor, depth: Tensor, fused: Tensor) -> dict[str, Tensor]:
-        """What replaces a branch's own map, from the corrected maps and their fusion."""
+    def next_inputs(self, rgb: Tensor, depth: Tensor, fused: Tensor) -> dict[str, Tensor]:
+        """Return the next stage's input by branch. A branch that is left out keeps its own map."""
         return {self.main: fused} if self.main else {"rgb": rgb, "depth": depth}
 
-    def _step(self, name: str, index: int, maps: Tensor) -> Tensor:
+    def _run_stage(self, name: str, index: int, maps: Tensor) -> Tensor:
+        """Run one stage of the branch `name`, after any pooling and dropout that precede it."""
         backbone = getattr(self, name)
         if index > 0 and backbone.pooled:
             maps = F.max_pool2d(maps, 2)

@@ -14,14 +14,20 @@ from ..backbones.pretrained import init_backbone
 
 @MODELS.register_module()
 class ParallelEncoder(BaseModule):
-    """(B, 3+D, H, W) in, a PyramidPair out. Each side is any registered backbone.
+    """Runs a colour and a depth backbone independently, as SPGNet does (section 3.1).
 
-    `depth_in_channels` is what the depth backbone reads; one channel is repeated to fill it.
-    `pretrained` is where EncoderDecoder puts a stock config's weights, which are for colour,
-    and for depth too if it has the same backbone.
+    It takes (B, 3+D, H, W) and returns a PyramidPair, for a FusionNeck to fuse.
+
+    Args:
+        rgb: Config of the colour backbone, which may be any registered one.
+        depth: Config of the depth backbone, likewise.
+        depth_in_channels: Number of channels that the depth backbone reads. A single depth channel
+            is repeated to fill them.
+        pretrained: The weights that EncoderDecoder passes on from a stock config. They go to the
+            colour backbone, and to the depth backbone too if the two configs are equal.
     """
 
-    colour_is_independent = True  # So `robustness` runs `rgb` once for all the spoilt depths.
+    colour_is_independent = True  # `robustness` reuses `rgb`'s maps for every corrupted depth.
 
     def __init__(
         self,

@@ -16,9 +16,13 @@ from ..backbones.pretrained import init_backbone
 
 @MODELS.register_module()
 class SingleEncoder(BaseModule):
-    """(B, 3+D, H, W) in, a Pyramid out.
+    """Runs one backbone on colour, on depth or on both (early fusion).
 
-    The backbone `reads` "rgb", "depth" as three channels, or "both" as all 3+D.
+    It takes (B, 3+D, H, W) and returns a Pyramid.
+
+    Args:
+        backbone: Config of any registered backbone.
+        reads: The backbone's input: "rgb", "depth" as three channels, or "both" as all 3+D.
     """
 
     recorded_settings = ("reads",)

@@ -1,4 +1,4 @@
-"""What the encoders share that run two backbones a stage at a time."""
+"""The base class of the encoders that run two backbones one stage at a time."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,12 @@ from ...layers.resize import enlarge_if_tiny
 
 
 class StagedPair(BaseModule):
-    """Each backbone has `in_channels`, `channels` and `stage(index, maps)`."""
+    """Builds two backbones, and checks that they can run stage by stage side by side.
+
+    Args:
+        rgb: Config of the colour backbone, which must follow the StagedBackbone protocol.
+        depth: Config of the depth backbone, likewise and with as many stages.
+    """
 
     def __init__(self, rgb: Mapping[str, Any], depth: Mapping[str, Any]) -> None:
         super().__init__()
@@ -27,4 +32,5 @@ class StagedPair(BaseModule):
             raise UserError("The two backbones differ in their count of stages. Set out_indices.")
 
     def split(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Split a (B, 3+D, H, W) batch into the two backbones' inputs."""
         return split_modalities(enlarge_if_tiny(inputs), depth_channels=self.depth.in_channels)

@@ -13,8 +13,16 @@ from .staged_pair import StagedPair
 
 @MODELS.register_module()
 class ThreeStreamEncoder(StagedPair):
-    """(B, 3+D, H, W) in, a Pyramid out. Colour and depth never meet: each stage's fusion is added
-    to a third stream, a twin of the `rgb` TimmPyramid without its first stage.
+    """ACNet's encoder adds each stage's fusion of colour and depth to a third branch.
+
+    It takes (B, 3+D, H, W) and returns the third branch's Pyramid. The colour and depth branches
+    never read each other.
+
+    Args:
+        rgb: Config of the colour backbone, a TimmPyramid. The third branch is built from it too,
+            without the first stage.
+        depth: Config of the depth backbone, with the same widths.
+        fuse: Config of the fuse block. ACNet's ACM is ExcitedSum with `reduction=None`.
     """
 
     def __init__(
@@ -32,5 +40,5 @@ class ThreeStreamEncoder(StagedPair):
         for index, fuse in enumerate(self.fuse):
             rgb, depth = self.rgb.stage(index, rgb), self.depth.stage(index, depth)
             fused = fuse(rgb, depth)
-            levels.append(fused + self.merged.stage(index, levels[-1]) if levels else fused)
+            levels.append(fused + self.merged.stage(index, levels[-1]) if index > 0 else fused)
         return tuple(levels)

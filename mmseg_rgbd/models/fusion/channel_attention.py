@@ -1,4 +1,4 @@
-"""*Fuse* blocks that weigh each modality's channels, and add the two."""
+"""Fuse blocks that weight each modality's channels, and add the two."""
 
 import torch
 import torch.nn.functional as F
@@ -13,8 +13,16 @@ _BINS = (7, 4, 1)
 
 @MODELS.register_module()
 class ExcitedSum(nn.Module):
-    """Squeeze-and-excitation on each side: ESANet's (Seichter et al., ICRA 2021) with a hidden
-    layer `reduction` times narrower, or with None, ACNet's (Hu et al., ICIP 2019) without one.
+    """Applies squeeze-and-excitation (SE) to each modality, and adds the results.
+
+    A fuse block: it takes two (B, C, H, W) maps and returns one. It is ESANet's RGB-D fusion
+    (Seichter et al., ICRA 2021) or, without a hidden layer, ACNet's Attention Complementary Module
+    (ACM; Hu et al., ICIP 2019).
+
+    Args:
+        channels: Width of both inputs.
+        reduction: How many times narrower the hidden layer is than the input. None gives ACNet's
+            single 1x1 convolution.
     """
 
     def __init__(self, channels: int, *, reduction: int | None = 16) -> None:
@@ -27,7 +35,14 @@ class ExcitedSum(nn.Module):
 
 
 class PyramidExcitation(nn.Module):
-    """Channel weights for each cell of a 7x7 grid, from the map pooled at three scales."""
+    """SGACNet's pyramid attention weights the channels separately in each cell of a 7x7 grid.
+
+    The weights come from a learnt mix of the map pooled to 7x7, 4x4 and 1x1.
+
+    Args:
+        channels: Width of the input and the output.
+        reduction: How many times narrower the hidden layer is than the input.
+    """
 
     def __init__(self, channels: int, reduction: int) -> None:
         super().__init__()
@@ -46,7 +61,15 @@ class PyramidExcitation(nn.Module):
 
 @MODELS.register_module()
 class PyramidExcitedSum(ExcitedSum):
-    """SGACNet's (Zhang et al., IEEE Sensors Journal 2023): depth's weights vary over the frame."""
+    """SGACNet's attention fusion module (AFM; Zhang et al., IEEE Sensors Journal 2023).
+
+    A fuse block: it takes two (B, C, H, W) maps and returns their weighted sum. Colour is weighted
+    by squeeze-and-excitation, and depth by pyramid attention, which varies over the frame.
+
+    Args:
+        channels: Width of both inputs.
+        reduction: How many times narrower the hidden layers are than the inputs.
+    """
 
     def __init__(self, channels: int, *, reduction: int = 16) -> None:
         super().__init__(channels, reduction=reduction)

@@ -9,7 +9,13 @@ from ...layers.conv import ConvBNReLU
 
 @MODELS.register_module()
 class ConcatFusion(nn.Module):
-    """A *fuse* block: two (B, C, H, W) maps side by side, brought back to C channels."""
+    """Concatenates the two modalities, and restores the width with a 1x1 Conv-BN-ReLU block.
+
+    A fuse block: it takes two (B, C, H, W) maps and returns one.
+
+    Args:
+        channels: Width of both inputs and of the output.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()

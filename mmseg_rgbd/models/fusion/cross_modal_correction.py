@@ -11,7 +11,14 @@ from ...layers.sobel import sobel_magnitude
 
 
 class StructurePrior(nn.Module):
-    """Equations 8 to 11: two (B, C, H, W) maps in, the prior P in [0, 1] out."""
+    """Computes CCM's structure prior P from the two modalities (equations 8 to 11).
+
+    A small CNN reads each modality's Sobel edges (E_r, E_d), their consistency (C_s) and the
+    features' discrepancy (D_s). Like both inputs P is (B, C, H, W), and it lies in [0, 1].
+
+    Args:
+        channels: Width of both inputs and of the prior, the paper's C.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -34,7 +41,13 @@ class StructurePrior(nn.Module):
 
 
 class Gate(nn.Module):
-    """Equation 15: how much of the source may pass, in [0, 1]."""
+    """Computes CCM's gate G, the fraction of the source that passes (equations 15 and 22).
+
+    It takes the target and the modulated source, and returns (B, C, H, W) values in [0, 1].
+
+    Args:
+        channels: Width of both inputs and of the gate, the paper's C.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -43,7 +56,8 @@ class Gate(nn.Module):
         self.output = nn.Conv2d(hidden, channels, 1)
 
     def forward(self, target: Tensor, source: Tensor) -> Tensor:
-        # A*t + B*s + C*(t - s) = (A + C)*t + (B - C)*s: a third less arithmetic, the same weights.
+        # The paper convolves [t, s, t - s]. Since A*t + B*s + C*(t - s) = (A + C)*t + (B - C)*s,
+        # convolving [t, s] gives the same result from the same weights with a third less work.
         for_target, for_source, for_difference = self.mix.conv.weight.chunk(3, dim=1)
         weight = torch.cat([for_target + for_difference, for_source - for_difference], 1)
         mixed = F.conv2d(torch.cat([target, source], 1), weight, self.mix.conv.bias, padding=1)
@@ -51,7 +65,16 @@ class Gate(nn.Module):
 
 
 class Correction(nn.Module):
-    """Equations 13 to 19 and 26: what one modality adds to the other."""
+    """Computes the residual γ·ΔF that CCM adds to one modality (equations 13 to 19 and 26).
+
+    The source modality is scaled by 1 + α·P and gated, and the target then attends to it. The
+    learnt scalars α and γ start at 0. Equations 20 to 25 are the same with the modalities swapped.
+
+    Args:
+        channels: Width of the target and the source, the paper's C.
+        num_heads: Number of attention heads, the paper's N_i.
+        pool_ratio: Stride at which the keys and values are pooled, the paper's r_i (equation 17).
+    """
 
     def __init__(self, channels: int, *, num_heads: int, pool_ratio: int) -> None:
         super().__init__()
@@ -69,13 +92,27 @@ class Correction(nn.Module):
 
     def forward(self, target: Tensor, source: Tensor, prior: Tensor) -> Tensor:
         target = self.project_target(target)
-        source = self.project_source(source) * (1 + self.alpha * prior)
+        source = self.project_source(source) * (1 + self.alpha * prior)  # Equation 14.
         return self.gamma * self.attention(target, source * self.gate(target, source))
 
 
 @MODELS.register_module()
 class CCM(nn.Module):
-    """A *correct* block: two (B, C, H, W) maps in, two out. It starts as the identity."""
+    """SPGNet's Cross-Modal Correction Module (CCM) corrects each modality with the other.
+
+    A correct block: it takes two (B, C, H, W) maps and returns two (equations 7 to 26). A structure
+    prior P, made from the edges and the discrepancy of the two maps, modulates the source modality
+    (equation 14). A gate filters the source (equation 16), the target attends to it (equation 18),
+    and the result is added to the target with a learnt factor γ (equation 26). This happens in both
+    directions. As γ starts at 0, a new CCM is the identity.
+
+    Args:
+        channels: Width of both inputs and both outputs, the paper's C_i.
+        num_heads: Number of attention heads, the paper's N_i (equation 19). Each has max(C_i // (2
+            N_i), 16) channels. Table 1 gives 1, 2, 4 and 4 for the four scales.
+        pool_ratio: Stride at which the keys and values are average-pooled, the paper's r_i
+            (equations 17 and 24). Table 1 gives 8, 4, 4 and 2.
+    """
 
     def __init__(self, channels: int, *, num_heads: int = 1, pool_ratio: int = 1) -> None:
         super().__init__()
@@ -94,7 +131,7 @@ class CCM(nn.Module):
         )
 
     def explained_maps(self) -> dict[str, nn.Module]:
-        """The layers whose outputs the `explain` command draws."""
+        """Return, by title, the layers whose outputs the `explain` command draws."""
         return {
             "Prior": self.prior,
             "Gate into RGB": self.to_rgb.gate,
@@ -102,7 +139,7 @@ class CCM(nn.Module):
         }
 
     def logged_scalars(self) -> dict[str, float]:
-        """The values that FusionScalarsHook writes to the log."""
+        """Return α and γ of both directions, which FusionScalarsHook writes to the log."""
         return {
             "alpha_rgb": self.to_rgb.alpha.item(),
             "alpha_depth": self.to_depth.alpha.item(),

@@ -1,4 +1,4 @@
-"""*Fuse* blocks without weights (DDNet, Sensors 2024, 24(21), 6914, section 3.3)."""
+"""Fuse blocks without learnt weights (DDNet, Sensors 2024, 24(21), 6914, section 3.3)."""
 
 from mmseg.registry import MODELS
 from torch import Tensor, nn
@@ -6,7 +6,15 @@ from torch import Tensor, nn
 
 @MODELS.register_module()
 class WeightedSum(nn.Module):
-    """Equation 1, with alpha as `rgb_weight` and beta as `depth_weight`."""
+    """DDNet's fusion (equation 1): `rgb_weight * rgb + depth_weight * depth`.
+
+    A fuse block: it takes two (B, C, H, W) maps and returns one.
+
+    Args:
+        channels: Width of both inputs.
+        rgb_weight: The paper's α.
+        depth_weight: The paper's β.
+    """
 
     recorded_settings = ("rgb_weight", "depth_weight")
 
@@ -23,9 +31,15 @@ class WeightedSum(nn.Module):
 
 @MODELS.register_module()
 class ProductFusion(nn.Module):
-    """Two (B, C, H, W) maps in, their product out."""
+    """Multiplies the two modalities element by element.
 
-    recorded_settings = ()  # Its type alone, which no tensor reveals.
+    A fuse block: it takes two (B, C, H, W) maps and returns one.
+
+    Args:
+        channels: Width of both inputs.
+    """
+
+    recorded_settings = ()  # A checkpoint records just the class, as the block has no tensors.
 
     def __init__(self, channels: int) -> None:
         super().__init__()

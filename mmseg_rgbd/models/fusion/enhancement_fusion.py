@@ -9,7 +9,13 @@ from ...layers.conv import ConvBNReLU, ConvFusionBlock, SeparableConv
 
 
 class Enhancement(nn.Module):
-    """Equation 27: local context at two kernel sizes, added to a (B, C, H, W) map."""
+    """DEF's feature enhancement unit adds local context to a (B, C, H, W) map (equation 27).
+
+    The context comes from a 3x3 and a 5x5 depthwise separable convolution.
+
+    Args:
+        channels: Width of the input and the output, the paper's C.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -24,7 +30,17 @@ class Enhancement(nn.Module):
 
 
 class GuidedBranch(nn.Module):
-    """Equations 28 and 30 to 33 for one modality, guided by the shared map M."""
+    """One modality's branch of DEF enhances its map and attends to the shared map M.
+
+    It computes equations 28 and 30 to 33. The attention is the paper's shared-guided
+    cross-attention (SGCA).
+
+    Args:
+        channels: Width of the inputs and the output, the paper's C.
+        num_heads: Number of attention heads, the paper's N_i.
+        head_dim: Width of each head, the paper's d.
+        pool_ratio: Stride at which M is pooled for the keys and values, the paper's r'_i.
+    """
 
     def __init__(self, channels: int, *, num_heads: int, head_dim: int, pool_ratio: int) -> None:
         super().__init__()
@@ -41,7 +57,20 @@ class GuidedBranch(nn.Module):
 
 @MODELS.register_module()
 class DEF(nn.Module):
-    """A *fuse* block: two (B, C, H, W) maps in, one out."""
+    """SPGNet's Dual-branch Enhancement Fusion Module (DEF) fuses the modalities by attention.
+
+    A fuse block: it takes two (B, C, H, W) maps and returns one (equations 27 to 34). Each modality
+    is enhanced on its own (equation 28), and then attends to a shared map M that is made from both
+    (equations 29 to 32). A convolutional block merges the two results (equation 34).
+
+    Args:
+        channels: Width of both inputs and of the output, the paper's C_i.
+        num_heads: Number of attention heads, the paper's N_i. Table 1 gives 1, 2, 4 and 4 for the
+            four scales.
+        head_dim: Width of each head's queries, keys and values, the paper's d.
+        pool_ratio: Stride at which M is average-pooled for the keys and values, the paper's r'_i
+            (equations 31 and 32). Table 1 gives 8, 4, 2 and 1.
+    """
 
     def __init__(
         self, channels: int, *, num_heads: int = 1, head_dim: int = 16, pool_ratio: int = 1

@@ -1,22 +1,26 @@
-"""CMX's Cross-Modal Feature Rectification (Zhang et al., T-ITS 2023)."""
+"""CMX's Cross-Modal Feature Rectification Module, CM-FRM (Zhang et al., T-ITS 2023)."""
 
 import torch
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...layers.mlp import mlp
+
 
 @MODELS.register_module()
 class FeatureRectification(nn.Module):
-    """A *correct* block: each (B, C, H, W) map gains the other, weighted by channel and pixel."""
+    """CMX's Feature Rectification Module (FRM) adds a weighted copy of each modality to the other.
+
+    A correct block: it takes two (B, C, H, W) maps and returns two. The weight is the mean of a
+    channel-wise and a spatial attention, both computed from the two maps.
+
+    Args:
+        channels: Width of both inputs and both outputs.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.by_channel = nn.Sequential(
-            nn.Linear(4 * channels, 4 * channels),
-            nn.ReLU(),
-            nn.Linear(4 * channels, 2 * channels),
-            nn.Sigmoid(),
-        )
+        self.by_channel = mlp(4 * channels, 4 * channels, 2 * channels).append(nn.Sigmoid())
         self.by_pixel = nn.Sequential(
             nn.Conv2d(2 * channels, channels, 1), nn.ReLU(inplace=True), nn.Conv2d(channels, 2, 1)
         )

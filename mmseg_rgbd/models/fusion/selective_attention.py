@@ -5,20 +5,20 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...layers.mlp import mlp
+
 
 class Selection(nn.Module):
-    """Local Attention-Guided Feature Selection: weighs a (B, C, H, W) map by channel and pixel."""
+    """AsymFormer's Local Attention-Guided Feature Selection (LAFS) weights channels and pixels.
+
+    Args:
+        channels: Width of the (B, C, H, W) input and of the output.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.for_pixels, self.for_channels = (
-            nn.Sequential(
-                nn.Linear(channels, hidden, bias=False),
-                nn.ReLU(),
-                nn.Linear(hidden, channels, bias=False),
-            )
-            for hidden in (max(channels // 16, 1), max(channels // 8, 1))
-        )
+        self.for_pixels = mlp(channels, max(channels // 16, 1), channels, bias=False)
+        self.for_channels = mlp(channels, max(channels // 8, 1), channels, bias=False)
         self.gate = nn.Sigmoid()
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -30,8 +30,15 @@ class Selection(nn.Module):
 
 @MODELS.register_module()
 class SelectiveAttention(nn.Module):
-    """A *fuse* block whose colour map may be wider, with `rgb_channels`. Its attention is over all
-    pairs of pixels, so it suits strides of 8 and more.
+    """AsymFormer's fusion is feature selection (LAFS) followed by cross-modal attention (CMA).
+
+    A fuse block: it takes two maps of one size, and returns one at the depth map's width. Its two
+    attention heads compare all pairs of pixels, so it suits strides of 8 and more.
+
+    Args:
+        channels: Width of the depth map and of the output.
+        rgb_channels: Width of the colour map. None means `channels`.
+        dropout: Dropout rate on the attention weights.
     """
 
     def __init__(
@@ -48,10 +55,9 @@ class SelectiveAttention(nn.Module):
             nn.Sequential(nn.BatchNorm2d(width), nn.Conv2d(width, rgb_channels // 4 * 2, 1))
             for width in (channels, rgb_channels)
         )
-        self.value = nn.Conv2d(channels, channels // 4 * 2, 1)
-        self.output = nn.Sequential(
-            nn.Conv2d(channels // 4 * 2, channels, 1), nn.BatchNorm2d(channels)
-        )
+        values = channels // 4 * 2  # About half the width, shared equally by the two heads.
+        self.value = nn.Conv2d(channels, values, 1)
+        self.output = nn.Sequential(nn.Conv2d(values, channels, 1), nn.BatchNorm2d(channels))
 
     def forward(self, rgb: Tensor, depth: Tensor) -> Tensor:
         fused = self.reduce(self.select(torch.cat([depth, rgb], 1)))

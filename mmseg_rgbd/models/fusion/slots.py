@@ -1,4 +1,4 @@
-"""Fills a *correct* or *fuse* slot with one block a scale."""
+"""Fills a correct or fuse slot with one block for each scale."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +10,13 @@ from ...errors import UserError
 
 
 def build_blocks(block: Mapping[str, Any], channels: Sequence[int]) -> ModuleList:
-    """Build `block` at each width. An option given as a list holds one value a scale."""
+    """Build one correct or fuse block for each scale.
+
+    Args:
+        block: The block's config, without `channels`. An option given as a list or tuple holds one
+            value for each scale.
+        channels: The width at each scale.
+    """
     by_scale = {key: value for key, value in block.items() if isinstance(value, list | tuple)}
     for key, values in by_scale.items():
         if len(values) != len(channels):

@@ -19,11 +19,19 @@ from .voting import SurfaceVoting
 
 @MODELS.register_module()
 class GuidedHead(PyramidHead):
-    """Guide, tokens and the small input in; logits at the guide's size, where the loss is, out.
+    """Classifies GuidedEncoder's tokens, and upsamples the logits along the guide's edges.
 
-    With `num_heads`, proximity attention comes before the last of the `blocks`. `voting` holds
-    the options of a SurfaceVoting for inference, over x, y and the input's channels. With
-    `known_classes`, the classifier of so many classes that `load_from` holds is kept as a prior.
+    It returns logits at the guide's size, which is also where the loss is computed.
+
+    Args:
+        in_channels: Widths of the guide, the tokens and the resized input (3+D).
+        blocks: Number of LocalContext blocks before the classifier.
+        num_heads: Number of heads of a ProximityAttention before the last block, or 0 for none.
+        voting: `scales` and `weight` of a SurfaceVoting that smooths the logits at inference, or
+            None. The scales are for x, y and each of the input's 3+D channels.
+        known_classes: Number of classes of the model in `load_from`, whose classifier is then kept
+            as a prior for the new classes (see KnownClasses). 0 means no prior.
+        **options: Passed to mmseg's BaseDecodeHead, such as `num_classes`.
     """
 
     def __init__(
@@ -41,10 +49,8 @@ class GuidedHead(PyramidHead):
         self.local = nn.ModuleList(LocalContext(channels) for _ in range(blocks))
         self.attention = None
         if num_heads:
-            coordinates = 2 + inputs - 3  # x, y and depth's channels.
-            self.attention = ProximityAttention(
-                channels, coordinates=coordinates, num_heads=num_heads
-            )
+            axes = 2 + inputs - 3  # The coordinates are x, y and depth's channels.
+            self.attention = ProximityAttention(channels, coordinates=axes, num_heads=num_heads)
         self.norm = nn.LayerNorm(channels)
         self.upsample = GuidedUpsampling(guide, channels)
         self.voting = SurfaceVoting(**voting) if voting else None
@@ -55,13 +61,13 @@ class GuidedHead(PyramidHead):
                 nn.init.zeros_(weight)
 
     def forward(self, pyramid: Pyramid, labels: Tensor | None = None) -> Tensor:
-        """`labels`, (B, H, W) at the guide's size, are for the prior to count in training."""
+        """Return the logits. In training, (B, H, W) `labels` at their size update the prior."""
         guide, tokens, inputs = self._transform_inputs(pyramid)
         tokens = tokens.permute(0, 2, 3, 1)
         for block in self.local:
             if self.attention is not None and block is self.local[-1]:
                 depth = F.avg_pool2d(inputs[:, 3:], guide.shape[2] // tokens.shape[1])
-                tokens = self.attention(tokens, _places(depth).permute(0, 2, 3, 1))
+                tokens = self.attention(tokens, _with_xy(depth).permute(0, 2, 3, 1))
             tokens = block(tokens)
         tokens = self.norm(tokens).permute(0, 3, 1, 2)
         logits = self.cls_seg(tokens)
@@ -73,24 +79,26 @@ class GuidedHead(PyramidHead):
         logits = self.upsample(logits, tokens, guide)
         if self.voting is None or self.training:
             return logits
-        return self._as_outputs(self.voting(with_both_classes(logits), _places(inputs)))
+        return self._as_outputs(self.voting(with_both_classes(logits), _with_xy(inputs)))
 
     def _as_outputs(self, logits: Tensor) -> Tensor:
         """Return one logit for each class, or for a binary head the difference of the two."""
         return logits if self.out_channels > 1 else logits[:, 1:] - logits[:, :1]
 
     def loss(self, pyramid: Pyramid, samples: Any, train_cfg: Any) -> dict[str, Tensor]:
-        # Not the parent's, which would spend most of the step on logits at the labels' size.
+        # The parent upsamples the logits to the labels' size, which would take most of the step.
         labels = self.labels_at(pyramid[0].shape[2:], samples)
-        # Neighbours say much the same, so each step scores a different quarter of the pixels.
+        # Neighbouring pixels are redundant, so each step scores a random quarter of them.
         y, x = torch.randint(2, (2,)).tolist()
         logits, labels = self.forward(pyramid, labels)[..., y::2, x::2], labels[:, y::2, x::2]
         return self.losses_of(logits, labels, self.sampler)
 
 
-def _places(maps: Tensor) -> Tensor:
-    """(B, D, h, w) to (B, 2+D, h, w), with x and y first: 3 units along the longer side. With log
-    depth among D, steps in these are steps in space, over the distance from the camera.
+def _with_xy(maps: Tensor) -> Tensor:
+    """Prepend x and y to (B, D, h, w) maps, scaled so that the longer side spans 3 units.
+
+    If log depth is among the D channels, a step in these coordinates approximates a step in space
+    divided by the distance from the camera.
     """
     rows, columns = maps.shape[2:]
     y, x = (3 * (torch.arange(n).to(maps) - n / 2) / max(rows, columns) for n in (rows, columns))

@@ -7,11 +7,14 @@ from ...layers.merging import summed_over_processes
 
 
 class Standardise(nn.Module):
-    """Gives each channel of (B, C, h, w) maps mean 0 and deviation 1, as measured over the first
-    `frames` frames of training.
+    """Standardises each channel of (B, C, h, w) maps with statistics from the start of training.
 
-    Batch norm would take from a small batch what its frames have in common, such as their kind of
+    Batch norm would remove what the frames of a small batch have in common, such as their kind of
     room.
+
+    Args:
+        channels: Width of the maps.
+        frames: Number of training frames after which the mean and the variance stay fixed.
     """
 
     count: Tensor

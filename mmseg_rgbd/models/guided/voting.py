@@ -12,10 +12,15 @@ from .nearness import nearness_factors
 
 
 class SurfaceVoting(nn.Module):
-    """Adds to each pixel's logits `weight` times the mean class shares of the pixels like it.
+    """Adds to each pixel's logits the mean class probabilities of the pixels that resemble it.
 
-    Likeness is a Gaussian of the distance between `places`, each coordinate multiplied by its entry
-    in `scales`. It has no weights.
+    The mean is weighted by a Gaussian of the distance between the pixels' positions, which may
+    include colour and geometry. The layer has no learnt parameters.
+
+    Args:
+        scales: A factor for each coordinate of a position, the inverse of the Gaussian's standard
+            deviation along it. 0 ignores that coordinate.
+        weight: Factor on the mean probabilities.
     """
 
     scales: Tensor
@@ -25,15 +30,18 @@ class SurfaceVoting(nn.Module):
         self.register_buffer("scales", torch.tensor(scales).float(), persistent=False)
         self.weight = weight
 
-    def forward(self, logits: Tensor, places: Tensor) -> Tensor:
-        """(B, K, H, W) and (B, P, H, W) in. One pixel in 16 votes, and one in 4 counts."""
+    def forward(self, logits: Tensor, positions: Tensor) -> Tensor:
+        """Return the smoothed (B, K, H, W) logits, given the pixels' (B, P, H, W) positions.
+
+        Keys are sampled at stride 4, and queries pooled at stride 2.
+        """
         # Squared distances are too large for half precision.
         with full_precision(logits):
-            points = places.to(self.scales) * self.scales[:, None, None]
-            counters, voters = F.avg_pool2d(points, 2), points[..., 2::4, 2::4]
-            shares = logits[..., 2::4, 2::4].to(points).softmax(1)
-            query, key = nearness_factors(counters, voters, 1)
-            query, key, shares = (maps.flatten(2).mT[:, None] for maps in (query, key, shares))
-            votes = F.scaled_dot_product_attention(query, key, shares, scale=1)[:, 0]  # (B, N, K)
-            votes = votes.mT.unflatten(2, counters.shape[2:])
+            points = positions.to(self.scales) * self.scales[:, None, None]
+            query_points, key_points = F.avg_pool2d(points, 2), points[..., 2::4, 2::4]
+            value = logits[..., 2::4, 2::4].to(points).softmax(1)
+            query, key = nearness_factors(query_points, key_points, 1)
+            query, key, value = (maps.flatten(2).mT[:, None] for maps in (query, key, value))
+            votes = F.scaled_dot_product_attention(query, key, value, scale=1)[:, 0]  # (B, N, K)
+            votes = votes.mT.unflatten(2, query_points.shape[2:])
         return logits + self.weight * resize_to(votes, logits.shape[2:])

@@ -16,10 +16,19 @@ from ..fusion.slots import build_blocks
 
 @MODELS.register_module()
 class FusionNeck(BaseModule):
-    """A PyramidPair in; one Pyramid out, at the colour maps' sizes.
+    """SPGNet's neck corrects and then fuses two pyramids at every scale (equations 2 to 4).
 
-    Depth is always projected to `out_channels`, which default to `rgb_channels`; colour is
-    projected only where its width differs.
+    It takes a PyramidPair and returns one Pyramid at the colour maps' sizes. Depth always passes
+    through a 1x1 Conv-BN-ReLU projection, and colour only where its width differs from the
+    output's. In `fuse` and `correct`, an option given as a list holds one value for each scale.
+
+    Args:
+        rgb_channels: Width of each colour map, from fine to coarse.
+        depth_channels: Width of each depth map.
+        fuse: Config of the fuse block, such as DEF (equation 4).
+        correct: Config of the correct block, such as CCM (equation 3), or None for no correction.
+        out_channels: Width of each fused map, the paper's C_i. None means `rgb_channels`.
+        init_cfg: Passed to MMEngine's BaseModule.
     """
 
     def __init__(
