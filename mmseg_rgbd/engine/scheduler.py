@@ -11,10 +11,20 @@ from ..errors import UserError
 
 @PARAM_SCHEDULERS.register_module()
 class WarmupPolyLR(LRSchedulerMixin, _ParamScheduler):
-    """A linear warm-up over `warmup_share` of the run, then polynomial decay towards 0.
+    """A learning rate schedule with a linear warm-up, then polynomial decay towards 0.
 
-    It names no epoch, so it fits a run of any length, and no step runs at a rate of 0. With
-    `stairs`, the decay is that many equal steps.
+    The warm-up is a fraction of the run, so the schedule fits a run of any length. No step runs at
+    a learning rate of 0.
+
+    Args:
+        optimizer: The optimizer, or its wrapper. The runner passes it.
+        warmup_share: The fraction of the steps that the warm-up takes, from 0 to below 1.
+        end: The step at which the schedule ends. The runner sets it to the length of the run,
+            unless the config gives it.
+        power: The exponent of the decay. 1 makes it linear.
+        stairs: If set, the rate is held constant over this many equally long intervals of the
+            decay. By default it falls at every step.
+        **span: The other options of MMEngine's schedulers, such as `begin` and `by_epoch`.
     """
 
     def __init__(
@@ -41,6 +51,6 @@ class WarmupPolyLR(LRSchedulerMixin, _ParamScheduler):
         else:
             steps = self.total_steps - self.warmup_steps
             stairs = self.stairs or steps
-            descended = (self.last_step - self.warmup_steps) * stairs // steps
-            factor = (1 - descended / stairs) ** self.power
+            stair = (self.last_step - self.warmup_steps) * stairs // steps
+            factor = (1 - stair / stairs) ** self.power
         return [base * factor for base in self.base_values]

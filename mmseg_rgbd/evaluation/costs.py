@@ -1,4 +1,4 @@
-"""What a forward pass costs, in all and by part: SPGNet's section 4.5."""
+"""Measures the cost of a forward pass, in total and by part: SPGNet's section 4.5."""
 
 import json
 import time
@@ -18,13 +18,20 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from ..internals import swapped
 
-WHOLE = "whole"
+WHOLE = "whole"  # The key of the whole model's cost, beside the names of its parts.
 
-_Watcher = Callable[[str], AbstractContextManager[Any]]
+_PartContext = Callable[[str], AbstractContextManager[Any]]
 
 
 def parts_of(model: nn.Module) -> dict[str, nn.Module]:
-    """The blocks of the encoder and the neck, and the heads. A one-stream backbone is one part."""
+    """Return, by name, the parts of a model whose costs are reported separately.
+
+    These are the heads, and the direct children of a two-stream encoder or a fusion neck. Any other
+    backbone or neck is one part.
+
+    Args:
+        model: The segmentor.
+    """
     parts: dict[str, nn.Module] = {}
     for name, child in model.named_children():
         if name in ("backbone", "neck") and {"rgb", "fuse"} & dict(child.named_children()).keys():
@@ -35,35 +42,63 @@ def parts_of(model: nn.Module) -> dict[str, nn.Module]:
 
 
 def count_parameters(module: nn.Module) -> int:
+    """Return the number of parameter values, frozen ones included.
+
+    Args:
+        module: The model or block.
+    """
     return sum(parameter.numel() for parameter in module.parameters())
 
 
 def count_multiply_adds(model: nn.Module, inputs: Tensor) -> Counter[str]:
-    """Of convolutions and matrix products, by part and for the WHOLE."""
-    # The counter takes fused attention for free, so attention runs as its two products here.
+    """Count the multiply-adds of convolutions and matrix products, by part and for the `WHOLE`.
+
+    Args:
+        model: The segmentor.
+        inputs: A (B, C, H, W) batch.
+    """
+    # The counter misses fused attention, so attention runs as two plain matrix products here.
     with FlopCounterMode(display=False) as counter, sdpa_kernel(SDPBackend.MATH):
-        return _differences(model, inputs, lambda: counter.get_total_flops() // 2)
+        return _measure_by_part(model, inputs, lambda: counter.get_total_flops() // 2)
 
 
 def time_parts(model: nn.Module, inputs: Tensor, passes: int) -> dict[str, float]:
-    """Mean milliseconds a pass."""
+    """Return the mean milliseconds per forward pass, by part and for the `WHOLE`.
+
+    Args:
+        model: The segmentor.
+        inputs: A (B, C, H, W) batch.
+        passes: How many passes to average over.
+    """
     total: Counter[str] = Counter()
     for _ in range(passes):
-        total.update(_differences(model, inputs, partial(_clock, inputs.device)))
+        total.update(_measure_by_part(model, inputs, partial(_clock, inputs.device)))
     return {name: nanoseconds / passes / 1e6 for name, nanoseconds in total.items()}
 
 
 def time_pass(model: nn.Module, inputs: Tensor) -> float:
-    """Milliseconds, with nothing watching."""
+    """Return the milliseconds that one forward pass takes, without the overhead of timing parts.
+
+    Args:
+        model: The segmentor.
+        inputs: A (B, C, H, W) batch.
+    """
     start = _clock(inputs.device)
     _to_logits(model, inputs)
     return (_clock(inputs.device) - start) / 1e6
 
 
 def peak_memory(model: nn.Module, inputs: Tensor) -> dict[str, int]:
-    """The most bytes that torch has allocated while each part runs, weights and input included."""
+    """Return the peak bytes that torch has allocated, by part and for the `WHOLE`.
+
+    Each peak includes the weights, the buffers and the input.
+
+    Args:
+        model: The segmentor.
+        inputs: A (B, C, H, W) batch. Only memory on its kind of device is counted.
+    """
     recorder = profile(activities=[ProfilerActivity.CPU], profile_memory=True)
-    with recorder, _watching(model, record_function), record_function(WHOLE):
+    with recorder, _wrapping_parts(model, record_function), record_function(WHOLE):
         _to_logits(model, inputs)
     with TemporaryDirectory() as folder:
         recorder.export_chrome_trace(str(trace := Path(folder, "trace.json")))
@@ -88,31 +123,33 @@ def _to_logits(model: Any, inputs: Tensor) -> Tensor:
 
 
 def _clock(device: torch.device) -> int:
+    """Return the time in nanoseconds, once the device has finished its queued work."""
     if device.type != "cpu":
         torch.accelerator.synchronize(device)
     return time.perf_counter_ns()
 
 
-def _differences(model: nn.Module, inputs: Tensor, reading: Callable[[], int]) -> Counter[str]:
-    """How far `reading` advances in each part, and in the WHOLE of one pass."""
+def _measure_by_part(model: nn.Module, inputs: Tensor, meter: Callable[[], int]) -> Counter[str]:
+    """Run one pass, and return how much `meter()` grows in each part and in the `WHOLE`."""
     totals: Counter[str] = Counter()
 
     @contextmanager
     def measured(name: str) -> Iterator[None]:
-        before = reading()
+        before = meter()
         yield
-        totals[name] += reading() - before
+        totals[name] += meter() - before
 
-    with _watching(model, measured), measured(WHOLE):
+    with _wrapping_parts(model, measured), measured(WHOLE):
         _to_logits(model, inputs)
     return totals
 
 
 @contextmanager
-def _watching(model: nn.Module, watcher: _Watcher) -> Iterator[None]:
-    """Run each outermost call into a part inside `watcher(part)`.
+def _wrapping_parts(model: nn.Module, context: _PartContext) -> Iterator[None]:
+    """Run each outermost call into a part inside `context(name of the part)`.
 
-    Hooks would miss calls: mmseg calls a head's `forward` itself, and a part may be a list.
+    Forward hooks would miss calls: mmseg calls a head's `forward` directly, and a part may be a
+    ModuleList, which is never called itself.
     """
     inside = False
 
@@ -120,7 +157,7 @@ def _watching(model: nn.Module, watcher: _Watcher) -> Iterator[None]:
         nonlocal inside
         if inside:
             return forward(*args, **options)
-        with watcher(name):
+        with context(name):
             inside = True
             result = forward(*args, **options)
             inside = False

@@ -22,16 +22,28 @@ from ..files.labels import IGNORED, LabelCoding
 from .extras import EXTRAS, Counts, count_extras, with_extras
 from .scores import ABSENT_RULES, Scores, confusion_matrix
 
-# The loss is several times faster on a CPU in pieces of this size.
-_PIXELS_IN_CACHE = 4000
-_LEAST_EXPONENT = -80  # Lower ones add nothing, and take the slow path of denormal numbers.
+# On a CPU, the loss is several times faster in chunks of this many pixels, which fit the cache.
+_PIXELS_PER_CHUNK = 4000
+_MIN_EXPONENT = -80  # Lower exponents add nothing to the sum, and give slow denormal numbers.
 
 
 @dataclass
 class FrameCounts:
-    """One a frame, so that MMEngine can drop the repeats that even out several processes."""
+    """What the metric measured in one frame.
 
-    cells: np.ndarray  # Flat positions of the matrix's non-zero cells.
+    Frames are kept apart so that MMEngine can drop those that a distributed sampler repeats to give
+    every process the same number.
+
+    Args:
+        cells: The flat indices of the non-zero cells of the frame's confusion matrix.
+        counts: The pixel counts in those cells.
+        extras: The counts for the extra scores, by name.
+        size: The height and width of the label map.
+        loss_sum: The cross-entropy summed over the labelled pixels, or None if it is unknown.
+        saved_as: The file that the prediction was written to, if any.
+    """
+
+    cells: np.ndarray
     counts: np.ndarray
     extras: Counts
     size: tuple[int, ...]
@@ -41,11 +53,18 @@ class FrameCounts:
 
 @METRICS.register_module()
 class ConfusionMetric(BaseMetric):
-    """mIoU, mF1, mPrecision, mRecall, OA, Kappa and the loss, for any mmseg config.
+    """Computes mIoU, mF1, mPrecision, mRecall, OA, Kappa and the loss, for any mmseg config.
 
-    The matrix and per-class scores are saved beside the log. `output_dir` also receives each
-    prediction, in the data set's own ids. `keep_results` is what mmseg's `test.py --out` passes.
-    `extras` adds the scores of "boundaries" and of object "sizes".
+    The confusion matrix and the per-class scores are saved as JSON beside the log.
+
+    Args:
+        absent_classes: What to do with a class that is in neither truth nor prediction: "skip"
+            leaves it out of the means, and "zero" scores it 0.
+        extras: The extra scores to compute: "boundaries", "sizes" or both.
+        ignore_index: The label of the pixels that are not scored.
+        output_dir: A folder to write each prediction to, as a PNG with the data set's label ids.
+        keep_results: Has no effect. It is accepted because mmseg's `test.py --out` passes it.
+        prefix: Text to put before the names of the scores and of their file.
     """
 
     default_prefix = ""
@@ -74,9 +93,11 @@ class ConfusionMetric(BaseMetric):
         self.report: dict[str, Any] = {}
 
     def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
+        """Measure each frame of a predicted batch."""
         self.results += [self._measure(sample) for sample in data_samples]
 
     def compute_metrics(self, results: list[FrameCounts]) -> dict[str, float]:
+        """Return the scores over all frames, and write their table and their JSON file."""
         saved = [frame.saved_as for frame in results if frame.saved_as]
         if len(set(saved)) < len(saved):
             raise UserError(
@@ -87,7 +108,7 @@ class ConfusionMetric(BaseMetric):
         metrics = scores.summary()
         losses = [frame.loss_sum for frame in results if frame.loss_sum is not None]
         if len(losses) == len(results):
-            # With a capital: MMEngine would log the mean of the last ten values of a "loss".
+            # The capital L matters: MMEngine would smooth a "loss" over its last ten values.
             metrics["Loss"] = math.fsum(losses) / int(scores.matrix.sum())
 
         sizes = {frame.size for frame in results}
@@ -98,17 +119,19 @@ class ConfusionMetric(BaseMetric):
         logger.info(f"\n{scores.table()}")
         if logger.log_file:
             # Tests that start in the same second share a folder, and each keeps its own file.
-            names = (f"{number}_" * (number > 1) + self._report_name() for number in count(1))
+            name = self._report_name()
+            names = (f"{number}_{name}" if number > 1 else name for number in count(1))
             path = next(p for p in map(Path(logger.log_file).with_name, names) if not p.exists())
             write_json(path, self.report)
             logger.info(f"Scores and confusion matrix: {path}")
         return metrics
 
     def count(self, sample: Any) -> FrameCounts:
-        """Measure a predicted SegDataSample, without the loss, which takes longest."""
+        """Measure one predicted SegDataSample, but skip the loss, which takes longest."""
         return self._measure({k: v for k, v in sample.to_dict().items() if k != "seg_logits"})
 
     def scores(self, results: Sequence[FrameCounts]) -> Scores:
+        """Return the scores of the summed counts of some frames."""
         classes = self.dataset_meta["classes"]
         matrix = np.zeros((len(classes), len(classes)), np.int64)
         for frame in results:
@@ -117,6 +140,7 @@ class ConfusionMetric(BaseMetric):
         return with_extras(scores, (frame.extras for frame in results))
 
     def _measure(self, sample: Mapping[str, Any]) -> FrameCounts:
+        """Check one frame's labels and prediction, count them, and save the prediction if asked."""
         name = sample.get("seg_map_path", "The label")
         if "gt_sem_seg" not in sample:
             raise UserError("The frames reach the metric unlabelled. Load labels in the pipeline.")
@@ -143,13 +167,17 @@ class ConfusionMetric(BaseMetric):
         return FrameCounts(cells, counts[cells], extras, truth.shape, loss_sum, saved_as)
 
     def _loss_sum(self, sample: Mapping[str, Any], labels: Tensor, chosen: Tensor) -> float | None:
-        """Cross-entropy summed over labelled pixels, if the prediction came from these logits."""
+        """Return the cross-entropy summed over the labelled pixels.
+
+        It is None if there are no logits, only one channel of them, or if the prediction `chosen`
+        is not their argmax.
+        """
         if "seg_logits" not in sample or len(sample["seg_logits"]["data"]) == 1:
             return None
         logits = sample["seg_logits"]["data"].movedim(0, -1).float()  # (H, W, K)
         valid = labels != self.ignore_index
         top, true = (logits.gather(2, ids[..., None]) for ids in (chosen, labels * valid))
-        rows = max(_PIXELS_IN_CACHE // labels.shape[1], 1) if logits.is_cpu else len(labels)
+        rows = max(_PIXELS_PER_CHUNK // labels.shape[1], 1) if logits.is_cpu else len(labels)
         sums, ones = [], logits.new_ones(logits.shape[2])
         for band, highest in zip(logits.split(rows), top.split(rows), strict=True):
             if (excess := (shifted := band - highest).amax()).isnan():
@@ -159,11 +187,12 @@ class ConfusionMetric(BaseMetric):
                 )
             if excess > 0:
                 return None  # After TTA, the logits are those of the last view alone.
-            sums.append(shifted.clamp_min_(_LEAST_EXPONENT).exp_() @ ones)
+            sums.append(shifted.clamp_min_(_MIN_EXPONENT).exp_() @ ones)
         losses = torch.cat(sums).log_() + (top - true)[..., 0]
         return torch.where(valid, losses, 0).sum().item()
 
     def _save(self, sample: Mapping[str, Any], predicted: np.ndarray) -> str | None:
+        """Write the prediction under `output_dir`, if that is set, and return its path."""
         if self.output_dir is None:
             return None
         path = result_path(sample, self.output_dir, ".png")
@@ -171,6 +200,7 @@ class ConfusionMetric(BaseMetric):
         return str(path)
 
     def _report_name(self) -> str:
+        """Return the name of the scores file, which holds the iteration during validation."""
         progress = MessageHub.get_current_instance().runtime_info
         prefix = f"{self.prefix}_" if self.prefix else ""
         if progress.get("loop_stage") == "val" and "iter" in progress:

@@ -16,15 +16,29 @@ ABSENT_RULES = ("skip", "zero")
 
 
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, num_classes: int) -> np.ndarray:
-    """Count pairs of class indices, which the caller has checked to lie in 0..K-1."""
+    """Return the (K, K) pixel counts, with true classes as rows and predicted classes as columns.
+
+    Args:
+        truth: The true class indices, which the caller has checked to lie in 0..K-1.
+        predicted: The predicted class indices, of the same shape and range.
+        num_classes: The number of classes, K.
+    """
     cells = truth.astype(np.int64) * num_classes + predicted
     return np.bincount(cells.ravel(), minlength=num_classes**2).reshape(num_classes, num_classes)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Percentages. A class in neither truth nor prediction is left out of the means, or, with
-    `absent_classes="zero"`, scores 0 (SPGNet's equations 41 and 42). Any other 0/0 is 0.
+    """The scores of one confusion matrix, all in per cent.
+
+    For a class that is not skipped, a ratio of 0/0 counts as 0.
+
+    Args:
+        matrix: The (K, K) pixel counts, with true classes as rows and predicted classes as columns.
+        classes: The class names.
+        absent_classes: What to do with a class that is in neither truth nor prediction: "skip"
+            leaves it out of the means, and "zero" scores it 0 (SPGNet's equations 41 and 42).
+        extras: Further scores to report, by name.
     """
 
     matrix: np.ndarray
@@ -38,11 +52,11 @@ class Scores:
 
     @property
     def counted(self) -> np.ndarray:
-        """Which classes enter the means."""
+        """The (K,) mask of the classes that enter the means."""
         return (self.matrix.sum(0) + self.matrix.sum(1) > 0) | (self.absent_classes == "zero")
 
     def per_class(self) -> dict[str, np.ndarray]:
-        """One value a class for each score; NaN for a class that is skipped."""
+        """Return the (K,) IoU, F1, precision and recall, with NaN for a skipped class."""
         hits, true, predicted = self.matrix.diagonal(), self.matrix.sum(1), self.matrix.sum(0)
         ratios = {
             "IoU": (hits, true + predicted - hits),
@@ -56,14 +70,16 @@ class Scores:
         }
 
     def summary(self) -> dict[str, float]:
-        shares = self.matrix / self.matrix.sum()
-        agreement, chance = shares.trace(), shares.sum(0) @ shares.sum(1)
+        """Return the means over classes, the overall accuracy, Cohen's kappa and the extras."""
+        joint = self.matrix / self.matrix.sum()
+        agreement, chance = joint.trace(), joint.sum(0) @ joint.sum(1)
         # With one class in both truth and prediction, nothing could beat chance.
         kappa = (agreement - chance) / (1 - chance) if chance < 1 else 0
         means = {f"m{name}": float(np.nanmean(v)) for name, v in self.per_class().items()}
         return {**means, "OA": float(100 * agreement), "Kappa": float(100 * kappa), **self.extras}
 
     def as_json(self) -> dict[str, Any]:
+        """Return the summary, the per-class scores and the matrix, as a scores file holds them."""
         return {
             "format": SCORES_FORMAT,
             **self.summary(),
@@ -77,6 +93,7 @@ class Scores:
         }
 
     def table(self) -> str:
+        """Return a text table of the per-class scores, followed by the summary."""
         per_class = self.per_class()
         table = PrettyTable(["Class", *per_class, "Pixels"], align="r")
         for index, (name, pixels) in enumerate(zip(self.classes, self.matrix.sum(1), strict=True)):

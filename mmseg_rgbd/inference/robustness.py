@@ -19,14 +19,15 @@ from ..reporting.comparisons import name_of_frames
 from ..reporting.robustness import ROBUSTNESS_FORMAT
 from .trained import TrainedModel
 
+# Each condition is a kind of perturbation and its level.
 CONDITIONS: Sequence[tuple[str, Any]] = (
     ("clean", None),
     *(("noise", deviation) for deviation in (0.05, 0.1, 0.2)),
     *(("shift", pixels) for pixels in (1, 3, 5)),
-    *(("holes", share) for share in (0.1, 0.25, 0.5)),
+    *(("holes", fraction) for fraction in (0.1, 0.25, 0.5)),
     *(("scale", factor) for factor in (0.5, 2)),
     ("no depth", None),
-    *(("light", share) for share in (0.1, 0.01)),
+    *(("light", fraction) for fraction in (0.1, 0.01)),
 )
 
 
@@ -63,73 +64,75 @@ def corrupted_inputs(model: TrainedModel, index: int, seed: int) -> list[dict[st
     clean = model.prepare(dict(frame))
     metres, (colour, depth) = frame["depth"], clean["inputs"].tensor_split([3])
 
-    def as_sensed(metres: np.ndarray) -> torch.Tensor:
+    def encode_depth(metres: np.ndarray) -> torch.Tensor:
         return model.prepare({**frame, "depth": metres})["inputs"][3:]
 
     inputs = []
     for kind, level in CONDITIONS:
-        # By name, not by place in the split; and one draw for all levels, which then compare.
+        # The seed depends on the frame's ID, not on its position in the split. All levels of a
+        # perturbation share it, so that they differ only in strength.
         random = np.random.default_rng([seed, zlib.crc32(f"{frame['frame_id']}/{kind}".encode())])
-        seen, corrupted = colour, depth
+        new_colour, new_depth = colour, depth
         match kind:
-            case "noise":  # The paper adds it after the division by this deviation.
+            case "noise":  # The paper adds noise after normalisation, so scale it by the std.
                 noise = torch.from_numpy(random.standard_normal(depth.shape, np.float32))
-                corrupted = (
-                    depth + level * noise * model.model.data_preprocessor.input_std[3:].cpu()
-                )
+                std = model.model.data_preprocessor.input_std[3:].cpu()
+                new_depth = depth + level * noise * std
             case "shift":
-                corrupted = shifted(depth, *level * random.choice(CARDINAL_DIRECTIONS))
+                new_depth = shifted(depth, *level * random.choice(CARDINAL_DIRECTIONS))
             case "holes":
-                corrupted = as_sensed(with_holes(metres, level, random))
+                new_depth = encode_depth(with_holes(metres, level, random))
             case "scale":
-                corrupted = as_sensed(metres * level)
+                new_depth = encode_depth(metres * level)
             case "no depth":
-                corrupted = as_sensed(np.zeros_like(metres))
+                new_depth = encode_depth(np.zeros_like(metres))
             case "light":
                 dim = in_poor_light(frame["img"], level, random)
-                seen = model.prepare({**frame, "img": dim})["inputs"][:3]
+                new_colour = model.prepare({**frame, "img": dim})["inputs"][:3]
         sample = clean["data_samples"].clone()
-        inputs.append({"inputs": torch.cat([seen, corrupted]), "data_samples": sample})
+        inputs.append({"inputs": torch.cat([new_colour, new_depth]), "data_samples": sample})
     return inputs
 
 
 def _score(name: str, model: TrainedModel, seed: int) -> list[Scores]:
+    """Return one model's scores on its test split under each of the CONDITIONS."""
     model.optimise()
     metric, frames = model.metric(), []
     for index in tqdm(range(len(model.dataset)), name, unit="frame", delay=1):
         clean, *corrupted = corrupted_inputs(model, index, seed)
-        # An encoding may hide a fault, as min-max hides the scale. Then the result is known.
+        # An encoding may cancel a corruption, as min-max cancels a scale. Such an input equals the
+        # clean one, so it needs no forward pass.
         differs = [not item["inputs"].equal(clean["inputs"]) for item in corrupted]
         changed = [item for item, is_new in zip(corrupted, differs, strict=True) if is_new]
         with _colour_encoded_once(model.model.backbone):
             counts = map(metric.count, model.predict([clean, *changed]))
-            intact = next(counts)
-            frames.append([intact, *(next(counts) if new else intact for new in differs)])
+            on_clean = next(counts)
+            frames.append([on_clean, *(next(counts) if new else on_clean for new in differs)])
     return [metric.scores(condition) for condition in zip(*frames, strict=True)]
 
 
 def _colour_encoded_once(encoder: Any) -> AbstractContextManager[Any]:
-    """Reuse colour features across a frame's conditions, most of which leave its colour alone."""
+    """Return a context that caches colour features, as most conditions leave colour unchanged."""
     colour = getattr(encoder, "rgb", None)
-    if colour is None or not (
-        isinstance(encoder, IndependentColour) and encoder.colour_is_independent
-    ):
+    is_independent = isinstance(encoder, IndependentColour) and encoder.colour_is_independent
+    if colour is None or not is_independent:
         return nullcontext()
     forward = colour.forward
     seen: list[tuple[torch.Tensor, Pyramid]] = []
 
-    def once(image: torch.Tensor) -> Pyramid:
+    def encode_one(image: torch.Tensor) -> Pyramid:
         if not (pyramid := next((maps for known, maps in seen if known.equal(image)), None)):
             seen.append((image, pyramid := forward(image)))
         return pyramid
 
-    def remembered(images: torch.Tensor) -> Pyramid:
-        return tuple(map(torch.cat, zip(*map(once, images.split(1)), strict=True)))
+    def cached_forward(images: torch.Tensor) -> Pyramid:
+        return tuple(map(torch.cat, zip(*map(encode_one, images.split(1)), strict=True)))
 
-    return swapped(colour, "forward", remembered)
+    return swapped(colour, "forward", cached_forward)
 
 
 def _require_same_scoring(models: Sequence[TrainedModel]) -> None:
+    """Raise a UserError if the models differ in label size, absent-class rule or `test_cfg`."""
     first, *others = (
         {
             "label size": model.prepare(model.frame(0))["data_samples"].ori_shape,

@@ -1,4 +1,4 @@
-"""One frame's result, and what can be made of it."""
+"""The result of segmenting one frame, and the pictures and point clouds derived from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,32 +15,44 @@ POINT = np.dtype([(n, "<f4") for n in "xyz"] + [(n, "u1") for n in (*_COLOURS, "
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """Every map is at the colour image's size."""
+    """The prediction for one frame, with every map at the size of the colour image.
+
+    Args:
+        labels: The (H, W) uint8 label ids, coded as in the data set's label files.
+        indices: The (H, W) uint8 class indices, which are positions in `classes`.
+        classes: The class names.
+        palette: Each class's RGB colour.
+        rgb: The (H, W, 3) uint8 colour image.
+        depth: The (H, W) depth in metres, 0 where missing, or the (H, W, C) image that the model
+            reads in place of depth.
+        intrinsics: The camera's fx, fy, cx and cy in pixels, if known.
+        confidence: The (H, W) float32 probability of the predicted class, if it was asked for.
+    """
 
     labels: np.ndarray
-    """(H, W) uint8 ids, as in the data set's label files."""
     indices: np.ndarray
-    """(H, W) uint8 positions in `classes`."""
     classes: Sequence[str]
     palette: Palette
     rgb: np.ndarray
     depth: np.ndarray
-    """(H, W) metres, 0 where missing; or the picture that stood in for depth."""
     intrinsics: Sequence[float] | None = None
     confidence: np.ndarray | None = None
-    """(H, W) float32: the model's probability for its choice, if that was asked for."""
 
     def overlay(self) -> np.ndarray:
-        """The frame tinted by class, with a legend to its right, as uint8 RGB."""
+        """Return the frame tinted by class, with a legend to its right, as uint8 RGB."""
         return overlay(self.rgb, self.indices, self.classes, self.palette)
 
     def areas(self) -> dict[str, int]:
-        """Each class's pixels."""
+        """Return the number of pixels of each class, by name."""
         counts = np.bincount(self.indices.ravel(), minlength=len(self.classes))
         return dict(zip(self.classes, counts.tolist(), strict=True))
 
     def point_cloud(self) -> np.ndarray:
-        """A POINT for each measured pixel: metres to the right, down and ahead, colour and id."""
+        """Return a structured array with one point for each pixel that has depth.
+
+        Its fields are `x`, `y` and `z` (metres to the right, down and ahead of the camera), `red`,
+        `green`, `blue` and `label`. It needs metric depth and intrinsics.
+        """
         if self.intrinsics is None or self.depth.ndim != 2:
             raise UserError("A point cloud needs metric depth and --intrinsics FX FY CX CY.")
         fx, fy, cx, cy = intrinsics_for(self.intrinsics, self.depth.shape, "the frame")

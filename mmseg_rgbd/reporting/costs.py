@@ -22,7 +22,13 @@ def cost_tables(
     suffix: str = "",
     scores: Mapping[str, Sequence[Cell]] | None = None,
 ) -> tuple[Table, Table]:
-    """By model and by module. `scores` are further columns of the first, with a cell a row."""
+    """Return two tables of size, speed and memory: one by model, and one by module.
+
+    Args:
+        rows: The rows that `profile` returns, one for each config.
+        suffix: Text to append to the tables' file names.
+        scores: Further columns for the first table, by title, each with one cell for each row.
+    """
     titles, scores, first = [title for title, *_ in _COLUMNS.values()], scores or {}, rows[0]
     models = [
         [row["config"], *_cells(row), number(row["fps"]), *(cells[i] for cells in scores.values())]

@@ -1,5 +1,6 @@
 """Unsmoothed loss by epoch: SPGNet's Figure 5."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from textwrap import fill
@@ -12,7 +13,7 @@ from .blocks import Block, Cell, Number, Plot, Section, Table, new_figure, numbe
 from .comparisons import by_run, methods_of
 from .results import Result
 
-_COLUMNS = 4
+_PLOTS_PER_ROW = 4
 _COLOURS = {"training": "C0", "validation": "C1"}
 
 # Stage -> (epoch, loss) points.
@@ -20,13 +21,20 @@ _Curves = dict[str, list[tuple[float, float]]]
 
 
 def training_blocks(results: Sequence[Result]) -> list[Block]:
+    """Return a report's section on training: the loss curves, and a table of each run's progress.
+
+    The list is empty if no result records its training.
+
+    Args:
+        results: The results of all checkpoints of all runs, oldest first.
+    """
     runs = {}
     for run in by_run(results):
-        furthest = max(reversed(run), key=lambda result: result.run["iteration"])
-        runs[furthest.path] = furthest, _curves(furthest, run)
+        latest = max(reversed(run), key=lambda result: result.run["iteration"])
+        runs[latest.path] = latest, _curves(latest, run)
     if not runs:
         return []
-    methods = methods_of([furthest for furthest, _ in runs.values()], scoring_matters=False)
+    methods = methods_of([latest for latest, _ in runs.values()], scoring_matters=False)
     curves = {m.label: [runs[result.path][1] for result in m.results] for m in methods}
     rows = [
         [method.label, *_progress(result)]
@@ -35,17 +43,12 @@ def training_blocks(results: Sequence[Result]) -> list[Block]:
     ]
     columns = ["Method", "Seed", "Parameters (M)", "Iterations", "Last training loss", "Folder"]
     note = "A run that stopped short has a score above only if one of its checkpoints was tested."
-    return [
-        Section("Training"),
-        Plot(
-            "loss",
-            "Loss by epoch",
-            partial(_draw, curves),
-            "A line a seed. Training loss is the mean of each epoch's steps, with augmentation; "
-            "validation loss is plain cross-entropy.",
-        ),
-        Table("runs", "Runs", columns, rows, note),
-    ]
+    plot_note = (
+        "A line a seed. Training loss is the mean of each epoch's steps, with augmentation; "
+        "validation loss is plain cross-entropy."
+    )
+    plot = Plot("loss", "Loss by epoch", partial(_draw, curves), plot_note)
+    return [Section("Training"), plot, Table("runs", "Runs", columns, rows, note)]
 
 
 def _progress(result: Result) -> list[Cell]:
@@ -59,11 +62,12 @@ def _progress(result: Result) -> list[Cell]:
     ]
 
 
-def _curves(furthest: Result, run: Sequence[Result]) -> _Curves:
-    steps, done = furthest.run["iterations_per_epoch"], furthest.run["iteration"]
+def _curves(latest: Result, run: Sequence[Result]) -> _Curves:
+    """Return one run's training losses from its latest result, and its validation losses."""
+    steps, done = latest.run["iterations_per_epoch"], latest.run["iteration"]
     training = [
         (min(epoch, done / steps), loss)
-        for epoch, loss in enumerate(furthest.run["epoch_loss"], 1)
+        for epoch, loss in enumerate(latest.run["epoch_loss"], 1)
         if loss is not None
     ]
     validation = {
@@ -75,7 +79,8 @@ def _curves(furthest: Result, run: Sequence[Result]) -> _Curves:
 
 
 def _draw(methods: dict[str, list[_Curves]]) -> Figure:
-    columns, rows = min(len(methods), _COLUMNS), -(-len(methods) // _COLUMNS)
+    """Draw one panel for each method, with one line for each seed and stage."""
+    columns, rows = min(len(methods), _PLOTS_PER_ROW), math.ceil(len(methods) / _PLOTS_PER_ROW)
     figure = new_figure(max(2.75 * columns, 5), 0.4 + 2.5 * rows)
     grid = np.ravel(figure.subplots(rows, columns, sharey=True))
     lines = {}

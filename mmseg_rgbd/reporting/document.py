@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
@@ -11,27 +12,15 @@ from matplotlib import rc_context
 from .blocks import Block, Plot, Section, Table
 from .formats import as_csv, as_html, as_latex, as_markdown, escape_markdown
 
-_HEAD = """<!doctype html>
+_HEAD = f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
-       max-width: 88rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
-h2 { margin-top: 3rem; border-bottom: 2px solid #1c1c1c }
-h3 { margin: 2rem 0 .5rem }
-p { color: #555; margin: .5rem 0 }
-div { overflow-x: auto }
-img { max-width: 100% }
-table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .5rem; border-bottom: 1px solid #ddd; text-align: left }
-th { border-bottom-color: #1c1c1c }
-tr:hover { background: #f4f4f4 }
-.number { text-align: right; white-space: nowrap }
-</style>"""
+{Path(__file__).with_suffix(".css").read_text(encoding="utf-8")}</style>"""
 _PLOT_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name may hold dollar signs.
-    "svg.fonttype": "none",  # The browser's fonts have every script.
+    "svg.fonttype": "none",  # Keep text as text, as the browser's fonts cover every language.
     "pdf.fonttype": 42,
     "font.size": 9,
     "axes.spines.top": False,
@@ -74,6 +63,7 @@ def document_files(blocks: Sequence[Block], name: str) -> dict[str, bytes]:
 
 
 def _render(plot: Plot) -> dict[str, bytes]:
+    """Return the plot's PNG, PDF and SVG files, by suffix."""
     pictures = {}
     with rc_context(_PLOT_STYLE):
         figure = plot.draw()

@@ -1,4 +1,4 @@
-"""A comparison's figures."""
+"""The plots of a comparison: scores by method, by fusion weight and by class, and confusion."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,35 +12,42 @@ from matplotlib.figure import Figure
 from .blocks import Plot, new_figure
 from .comparisons import Comparison, Method
 from .statistics import Sample
-from .tables import trait
+from .tables import setting_of
 
 _HEADLINES = ("mIoU", "mRecall", "OA")
-_METHODS_BY_CLASS = 6
-_CLASSES_WITH_NAMES = 60
+_MAX_METHODS_IN_CLASS_PLOT = 6
+_MAX_NAMED_CLASSES = 60
 
 
 def comparison_plots(comparison: Comparison, suffix: str) -> Iterator[Plot]:
+    """Yield the plots of one comparison.
+
+    Scores by method need at least two methods, and scores by fusion weight need methods that differ
+    only in those weights. IoU by class and the best method's confusion matrix are always there.
+
+    Args:
+        comparison: The methods to plot.
+        suffix: Text to append to the plots' file names.
+    """
     methods, classes = comparison.methods, comparison.example.scores["classes"]
     if len(methods) > 1:
         note = "Bars are means, and dots are seeds."
         yield Plot(f"methods{suffix}", "Scores by method", partial(_by_method, methods), note)
-    for count, family in enumerate(_weight_families(methods)):
-        name = f"weights{suffix}" + f"-{count + 1}" * bool(count)
+    for count, family in enumerate(_weight_families(methods), 1):
+        name = f"weights{suffix}-{count}" if count > 1 else f"weights{suffix}"
         note = "Runs that differ only in the weights of their sum."
         yield Plot(name, "Scores by fusion weight", partial(_by_weight, family), note)
-    best = sorted(methods, key=lambda m: -np.mean(m.values("mIoU")))[:_METHODS_BY_CLASS]
+    best = sorted(methods, key=lambda m: -np.mean(m.values("mIoU")))[:_MAX_METHODS_IN_CLASS_PLOT]
     shown = [method for method in methods if any(method is other for other in best)]
     note = f"The {len(shown)} best methods." if len(shown) < len(methods) else ""
     yield Plot(f"classes{suffix}", "Bars by class", partial(_by_class, shown, classes), note)
-    yield Plot(
-        f"confusion{suffix}",
-        f"Confusion matrix of {comparison.best.label}",
-        partial(_confusion, comparison.best, classes),
-        "Each row is a true class's pixels, in per cent, over all seeds.",
-    )
+    title = f"Confusion matrix of {comparison.best.label}"
+    note = "Each row is a true class's pixels, in per cent, over all seeds."
+    yield Plot(f"confusion{suffix}", title, partial(_confusion, comparison.best, classes), note)
 
 
 def _by_method(methods: Sequence[Method]) -> Figure:
+    """Draw each method's mean scores as bars, and its seeds' scores as dots."""
     labels = [fill(method.label, 45) for method in methods]
     lines = max(label.count("\n") for label in labels) + 2
     figure = new_figure(11, 0.7 + 0.17 * lines * len(methods))
@@ -59,16 +66,16 @@ def _by_method(methods: Sequence[Method]) -> Figure:
 
 
 def _by_class(methods: Sequence[Method], classes: Sequence[str]) -> Figure:
+    """Draw each class's mean IoU, with one bar for each method."""
     figure = new_figure(11, 4.2)
     axes, width = figure.subplots(), 0.8 / len(methods)
+    places = np.arange(len(classes))
     bars: list[Any] = []
     for place, method in enumerate(methods):
         means = [sample.mean if sample else np.nan for sample in method.class_iou()]
-        bars.append(axes.bar(np.arange(len(classes)) + (place + 0.5) * width - 0.4, means, width))
-    if len(classes) <= _CLASSES_WITH_NAMES:
-        axes.set_xticks(
-            range(len(classes)), classes, rotation=60, ha="right", rotation_mode="anchor"
-        )
+        bars.append(axes.bar(places + (place + 0.5) * width - 0.4, means, width))
+    if len(classes) <= _MAX_NAMED_CLASSES:
+        axes.set_xticks(places, classes, rotation=60, ha="right", rotation_mode="anchor")
     axes.set(ylabel="IoU (%)", xlim=(-0.6, len(classes) - 0.4))
     axes.grid(axis="y")
     labels = [fill(method.label, 55) for method in methods]
@@ -77,14 +84,15 @@ def _by_class(methods: Sequence[Method], classes: Sequence[str]) -> Figure:
 
 
 def _confusion(method: Method, classes: Sequence[str]) -> Figure:
+    """Draw the confusion matrix summed over seeds, with each row normalised to 100 %."""
     counts = np.sum([result.scores["confusion_matrix"] for result in method.results], 0)
     side = min(3.5 + 0.13 * len(classes), 11)
     figure = new_figure(side + 1, side)
     axes = figure.subplots()
-    shares = 100 * counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    image = axes.imshow(shares, "Blues", vmin=0, vmax=100, interpolation="none")
+    percent = 100 * counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    image = axes.imshow(percent, "Blues", vmin=0, vmax=100, interpolation="none")
     figure.colorbar(image, shrink=0.6)
-    if len(classes) <= _CLASSES_WITH_NAMES:
+    if len(classes) <= _MAX_NAMED_CLASSES:
         axes.set_xticks(range(len(classes)), classes, rotation=90)
         axes.set_yticks(range(len(classes)), classes)
     axes.set(xlabel="Prediction", ylabel="Truth")
@@ -92,9 +100,10 @@ def _confusion(method: Method, classes: Sequence[str]) -> Figure:
 
 
 def _weight_families(methods: Sequence[Method]) -> list[list[Method]]:
+    """Return the groups of methods that differ only in the weights of DDNet's weighted sum."""
     families = defaultdict(list)
     for method in methods:
-        if all(isinstance(trait(method, name), int | float) for name in ("Alpha", "Beta")):
+        if all(isinstance(weight, int | float) for weight in _weights(method)):
             ends = (".fuse.rgb_weight", ".fuse.depth_weight")
             rest = sorted(item for item in method.settings.items() if not item[0].endswith(ends))
             families[repr(rest)].append(method)
@@ -102,10 +111,12 @@ def _weight_families(methods: Sequence[Method]) -> list[list[Method]]:
 
 
 def _weights(method: Method) -> tuple[object, object]:
-    return trait(method, "Alpha"), trait(method, "Beta")
+    """Return the method's colour weight α and depth weight β, or None where it has none."""
+    return setting_of(method, "Alpha"), setting_of(method, "Beta")
 
 
 def _by_weight(methods: Sequence[Method]) -> Figure:
+    """Draw the scores against one fusion weight, with one line for each value of the other."""
     figure = new_figure(11, 3.2)
     for axes, score in zip(figure.subplots(1, 3), _HEADLINES, strict=True):
         lines = defaultdict(list)

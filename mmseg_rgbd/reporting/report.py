@@ -17,9 +17,12 @@ from .tables import class_table, difference_table, score_tables
 
 
 class Report:
-    """Reads what lies in `sources`. `blocks` go to `document_files`.
+    """The tables and plots of saved results, which `document_files` writes from `blocks`.
 
-    Differences are from the method named `baseline`, or else from each table's best.
+    Args:
+        sources: Result files, and folders to search for them at any depth.
+        baseline: The label of the method that differences are measured from. By default, and in a
+            comparison that lacks it, they are measured from the best method.
     """
 
     def __init__(self, sources: Sequence[str | Path], *, baseline: str | None = None) -> None:
@@ -40,7 +43,7 @@ class Report:
         self.blocks += training_blocks(saved.results)
 
     def as_json(self) -> Rows:
-        """A row a method and table: its mean scores, and each seed's."""
+        """Return one row for each method of each comparison, with its mean and per-seed scores."""
         return [
             {"table": table, "data": comparison.title, **_summary(method)}
             for table, comparison in enumerate(self.comparisons, 1)
@@ -48,9 +51,10 @@ class Report:
         ]
 
     def _compared(self, comparison: Comparison, suffix: str) -> Iterator[Block]:
+        """Yield the section, tables and plots of one comparison."""
         first, own = protocol(self.comparisons[0].example), protocol(comparison.example)
-        apart = ", ".join(name for name in own if own[name] != first[name])
-        note = apart and f"Not ranked with the first table, as these differ: {apart}."
+        unequal = ", ".join(name for name in own if own[name] != first[name])
+        note = f"Not ranked with the first table, as these differ: {unequal}." if unequal else ""
         yield Section(comparison.title, note)
         yield from score_tables(comparison, suffix)
         if comparison.is_ranked:
@@ -61,6 +65,7 @@ class Report:
         yield class_table(comparison, suffix)
 
     def _scores_of(self, profile: Rows) -> dict[str, Sequence[Cell]]:
+        """Return an mIoU column for the cost table from each comparison with a profiled model."""
         columns: dict[str, Sequence[Cell]] = {}
         for table, comparison in enumerate(self.comparisons, 1):
             methods = [_profiled(comparison, row) for row in profile]
@@ -83,6 +88,7 @@ def _summary(method: Method) -> dict[str, Any]:
 
 
 def _profiled(comparison: Comparison, row: dict[str, Any]) -> Method | None:
+    """Return the method that has the config name and parameter count of a `profile` row."""
     for method in comparison.methods:
         if (method.label, method.run.get("parameters")) == (row["config"], row["parameters"]):
             return method
@@ -90,4 +96,5 @@ def _profiled(comparison: Comparison, row: dict[str, Any]) -> Method | None:
 
 
 def _suffixes(items: Sequence[object]) -> list[str]:
+    """Return the file name suffixes "", "_2", "_3" and so on, one for each item."""
     return [f"_{place + 1}" if place else "" for place in range(len(items))]

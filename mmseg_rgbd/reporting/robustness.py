@@ -11,7 +11,7 @@ from .blocks import Cell, Number, Plot, Table, best_in_bold, new_figure
 
 ROBUSTNESS_FORMAT = 1
 
-# Perturbation -> how a level reads, the plot's axis, and the level that changes nothing.
+# Perturbation -> the template for a level, the x-axis label, and the level that changes nothing.
 _LEVELS = {
     "noise": ("deviation {:g}", "Noise, in normalised depth", 0),
     "shift": ("{:g} px", "Shift, in pixels", 0),
@@ -25,6 +25,12 @@ _Scores = dict[str, dict[tuple[str, float | None], float]]
 
 
 def robustness_blocks(rows: Sequence[Mapping[str, Any]], suffix: str = "") -> tuple[Table, Plot]:
+    """Return the table and the plot of each model's mIoU under each perturbation.
+
+    Args:
+        rows: The rows that `robustness_rows` returns.
+        suffix: Text to append to the file names.
+    """
     scores: _Scores = {}
     for row in rows:
         scores.setdefault(row["model"], {})[row["perturbation"], row["level"]] = row["mIoU"]
@@ -46,6 +52,7 @@ def robustness_blocks(rows: Sequence[Mapping[str, Any]], suffix: str = "") -> tu
 
 
 def _with_change(scores: Mapping[Any, float], condition: tuple[str, float | None]) -> Number:
+    """Return a cell with the mIoU under one condition, and its change from clean frames."""
     value = scores[condition]
     if condition[0] == "clean":
         return Number(value, f"{value:.2f}")
@@ -54,12 +61,13 @@ def _with_change(scores: Mapping[Any, float], condition: tuple[str, float | None
 
 
 def _draw(scores: _Scores) -> Figure:
+    """Draw mIoU against the level, with one panel for each perturbation."""
     figure = new_figure(13, 3 + 0.2 * (len(scores) // 3))
     grid = figure.subplots(1, len(_LEVELS), sharey=True)
-    for axes, (kind, (_, label, harmless)) in zip(grid, _LEVELS.items(), strict=True):
+    for axes, (kind, (_, label, neutral)) in zip(grid, _LEVELS.items(), strict=True):
         lines = []
         for model in scores.values():
-            points: dict[Any, float] = {harmless: model["clean", None]}
+            points: dict[Any, float] = {neutral: model["clean", None]}
             points |= {level: value for (name, level), value in model.items() if name == kind}
             if kind == "holes":
                 points[1] = model["no depth", None]

@@ -1,4 +1,4 @@
-"""What `check` found, as text, as JSON and as a contact sheet."""
+"""Presents what `check` found in a data set, as text, as JSON and as a contact sheet."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,19 +17,24 @@ from .drawing import paint_depth, panel_row, stacked, tinted, with_depth_edges, 
 from .formats import as_text
 
 CHECK_FORMAT = 1
-_SHOWN_OF_A_KIND = 5
+_MAX_SIMILAR_MESSAGES = 5
 _SHEET_ROWS, _PANEL_HEIGHT = 6, 270
 
 
 def as_json(survey: Survey) -> dict[str, Any]:
+    """Return the statistics, problems and warnings that `check --json` writes.
+
+    Args:
+        survey: What was found in the data set.
+    """
     frames = survey.frames.values()
     return {
         "format": CHECK_FORMAT,
         "frames": len(frames),
         "splits": {split: len(names) for split, names in survey.splits.items()},
         "sizes": Counter(f"{f.size[1]}x{f.size[0]}" for f in frames if f.size),
-        "median_metres": _spread([frame.median for frame in frames]),
-        "hole_share": _spread([frame.holes for frame in frames]),
+        "median_metres": _min_median_max([frame.median for frame in frames]),
+        "hole_share": _min_median_max([frame.holes for frame in frames]),
         "classes": list(survey.classes),
         "pixels": {split: counts.tolist() for split, counts in survey.class_pixels().items()},
         "problems": survey.problems,
@@ -38,6 +43,11 @@ def as_json(survey: Survey) -> dict[str, Any]:
 
 
 def summary(survey: Survey) -> str:
+    """Return the text that `check` prints: frame counts, depth ranges, classes and warnings.
+
+    Args:
+        survey: What was found in the data set.
+    """
     facts = as_json(survey)
     splits = "".join(f", {count} in {split}" for split, count in facts["splits"].items())
     sizes = first_few([f"{size} ({count})" for size, count in facts["sizes"].most_common()])
@@ -45,8 +55,8 @@ def summary(survey: Survey) -> str:
     if facts["median_metres"]:
         lines.append("A frame's median depth: {0:.2f} to {2:.2f} m".format(*facts["median_metres"]))
         lines.append("Holes: {0:.0%} to {2:.0%}, typically {1:.0%}".format(*facts["hole_share"]))
-    shares = [100 * np.divide(counts, max(sum(counts), 1)) for counts in facts["pixels"].values()]
-    rows = [[name, *map(number, row)] for name, *row in zip(survey.classes, *shares, strict=True)]
+    percent = [100 * np.divide(counts, max(sum(counts), 1)) for counts in facts["pixels"].values()]
+    rows = [[name, *map(number, row)] for name, *row in zip(survey.classes, *percent, strict=True)]
     if rows:
         title = "Share of the labelled pixels (%)"
         lines.append(as_text(Table("classes", title, ["Class", *facts["pixels"]], rows)))
@@ -54,32 +64,46 @@ def summary(survey: Survey) -> str:
 
 
 def shortened(messages: Sequence[str]) -> list[str]:
-    """A few messages with each fix, so that one mistake in every frame hides no other."""
+    """Return at most five messages of each kind, and a count of the rest.
+
+    Messages are of one kind if their last sentence, the fix, is the same apart from numbers. A
+    mistake that is repeated in every frame then hides no other.
+
+    Args:
+        messages: The problems or warnings.
+    """
     by_fix = defaultdict(list)
     for message in messages:
         by_fix[re.sub(r"\d+", "", message.rpartition(". ")[2])].append(message)
     lines = []
     for alike in by_fix.values():
-        lines += alike[:_SHOWN_OF_A_KIND]
-        if len(alike) > _SHOWN_OF_A_KIND:
-            lines.append(f"... and {len(alike) - _SHOWN_OF_A_KIND} more like these.")
+        lines += alike[:_MAX_SIMILAR_MESSAGES]
+        if len(alike) > _MAX_SIMILAR_MESSAGES:
+            lines.append(f"... and {len(alike) - _MAX_SIMILAR_MESSAGES} more like these.")
     return lines
 
 
 def contact_sheet(survey: Survey) -> np.ndarray | None:
-    """Sound frames from across the data set, if there are any."""
-    sound = [f for f in survey.frames.values() if len(f.paths) == 3 and not f.problems]
-    if not sound or not 0 < len(survey.classes) < 256:
+    """Return an (H, W, 3) uint8 RGB picture of up to six valid frames from across the data set.
+
+    Each row shows a frame's colour, depth, depth edges and labels. The result is None if no frame
+    is both complete and free of problems, or if there are not 1 to 255 classes.
+
+    Args:
+        survey: What was found in the data set.
+    """
+    valid = [f for f in survey.frames.values() if len(f.paths) == 3 and not f.problems]
+    if not valid or not 0 < len(survey.classes) < 256:
         return None
     palette, rows, maps = distinct_colours(len(survey.classes)), [], []
-    for index in np.unique(np.linspace(0, len(sound) - 1, _SHEET_ROWS).astype(int)):
-        paths = sound[index].paths
+    for index in np.unique(np.linspace(0, len(valid) - 1, _SHEET_ROWS).astype(int)):
+        paths = valid[index].paths
         colour, depth = read_pair(paths["rgb"], paths["depth"], survey.form)
         indices = survey.coding.to_indices(read_label(paths["label"]), paths["label"])
         size = _PANEL_HEIGHT, max(_PANEL_HEIGHT * colour.shape[1] // colour.shape[0], 1)
         colour, depth, indices = (resized_nearest(m, size) for m in (colour, depth, indices))
         panels = {
-            f"RGB, {sound[index].name}": colour,
+            f"RGB, {valid[index].name}": colour,
             "Depth": paint_depth(depth),
             "Depth's edges, which should follow objects": with_depth_edges(colour, depth),
             "Label": tinted(colour, indices, palette),
@@ -89,18 +113,18 @@ def contact_sheet(survey: Survey) -> np.ndarray | None:
     return with_legend(stacked(rows), maps, survey.classes, palette, panel_rows=len(rows))
 
 
-def _spread(values: Sequence[float | None]) -> list[float] | None:
-    """The least, the median and the greatest."""
+def _min_median_max(values: Sequence[float | None]) -> list[float] | None:
+    """Return the minimum, median and maximum of the known values, or None if there are none."""
     known = [value for value in values if value is not None]
     return np.percentile(known, [0, 50, 100]).tolist() if known else None
 
 
 def require_sound(survey: Survey) -> None:
-    """Refuse a data set that has problems, and list a few of each kind.
+    """Raise a FindingsError if the data set has problems, listing a few of each kind.
 
     Args:
-        survey: What was found in it.
+        survey: What was found in the data set.
     """
     if count := len(survey.problems):
-        title = f"{survey.root} has {count} problem{'s' * (count > 1)}."
+        title = f"{survey.root} has {count} {'problems' if count > 1 else 'problem'}."
         raise FindingsError("\n".join([title, *shortened(survey.problems)]), as_json(survey))

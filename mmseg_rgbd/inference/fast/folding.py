@@ -16,21 +16,11 @@ from ...interfaces import Foldable
 from .layer_use import layers_only_called
 from .sliced_mlp import SlicedMLP
 
-# Their blocks are known to give the same outputs when the layers inside them are folded.
-_KNOWN_PACKAGES = (
-    "mmseg_rgbd",
-    "mmseg",
-    "mmcv",
-    "mmengine",
-    "mmpretrain",
-    "timm",
-    "torch",
-    "builtins",
-)
+# Blocks from these packages are known to give the same outputs when their layers are folded.
+_KNOWN = ("mmseg_rgbd", "mmseg", "mmcv", "mmengine", "mmpretrain", "timm", "torch", "builtins")
 # In these, a batch norm reads the layer defined before it, and nothing else reads that layer.
-_CHAINS = {kind.forward for kind in (nn.Sequential, FeatureListNet, timm_resnet.BasicBlock)} | {
-    timm_resnet.Bottleneck.forward
-}
+_CHAIN_CLASSES = nn.Sequential, FeatureListNet, timm_resnet.BasicBlock, timm_resnet.Bottleneck
+_CHAINS = {kind.forward for kind in _CHAIN_CLASSES}
 _MMSEG_BLOCKS = {mmseg_resnet.BasicBlock.forward, mmseg_resnet.Bottleneck.forward}
 
 
@@ -51,20 +41,20 @@ def fold(module: nn.Module, only: Collection[str] | None = None) -> None:
         elif _is_known(type(child)):
             fold(child)
         else:
-            # A user's block may read a layer's weights, so only what it just calls may change.
-            called, pairs = layers_only_called(
-                child, [k for k in type(child).__mro__ if not _is_known(k)]
-            )
+            # A user's block may read a layer's weights, so fold only the layers it merely calls.
+            user_classes = [kind for kind in type(child).__mro__ if not _is_known(kind)]
+            called, pairs = layers_only_called(child, user_classes)
             fold(child, called)
             _fold_batch_norms(child, pairs)
     _fold_batch_norms(module, _chained_pairs(module))
 
 
 def _is_known(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] in _KNOWN_PACKAGES
+    return kind.__module__.partition(".")[0] in _KNOWN
 
 
 def _fold_batch_norms(module: nn.Module, pairs: Iterable[tuple[str, str]]) -> None:
+    """Merge the second child of each named pair into the first, if they are a conv and a norm."""
     for conv_name, norm_name in pairs:
         conv: Any = getattr(module, conv_name)
         norm: Any = getattr(module, norm_name)
@@ -78,6 +68,7 @@ def _fold_batch_norms(module: nn.Module, pairs: Iterable[tuple[str, str]]) -> No
 
 
 def _chained_pairs(module: Any) -> list[tuple[str, str]]:
+    """Return the pairs of a known block's children in which only the second reads the first."""
     forward = type(module).forward
     if forward in _CHAINS:
         taken = getattr(module, "return_layers", ())
@@ -91,6 +82,7 @@ def _chained_pairs(module: Any) -> list[tuple[str, str]]:
 
 
 def _is_fixed_batch_norm(norm: Any) -> bool:
-    # Not timm's subclass, which has an activation inside.
+    """Return True for a plain batch norm that uses running statistics at inference."""
+    # Comparing `forward` excludes timm's subclass, which has an activation inside.
     kinds = nn.BatchNorm2d.forward, nn.SyncBatchNorm.forward
     return type(norm).forward in kinds and norm.running_mean is not None

@@ -24,15 +24,11 @@ def layers_only_called(
         classes: Its class and those of its parents whose methods are to be read.
     """
     convs = [m for _, m in block.named_modules(remove_duplicate=False) if isinstance(m, nn.Conv2d)]
-    if len(set(convs)) < len(convs):  # It could be called under its other name.
+    if len(set(convs)) < len(convs):  # A shared convolution could be called by its other name.
         return set(), []
+    members = [member for kind in classes for member in vars(kind).items()]
+    methods = [item for name, item in members if name not in _NOT_IN_FORWARD]
     try:
-        methods = [
-            item
-            for kind in classes
-            for name, item in vars(kind).items()
-            if name not in _NOT_IN_FORWARD
-        ]
         functions = [f for item in methods if inspect.isfunction(f := getattr(item, "fget", item))]
         nodes = [n for f in functions for n in ast.walk(ast.parse(dedent(inspect.getsource(f))))]
     except (OSError, SyntaxError):  # There is no source, as at Python's prompt.
@@ -40,10 +36,9 @@ def layers_only_called(
     uses = Counter(map(_own_attribute, nodes))
     calls = [(_own_attribute(node.func), node) for node in nodes if isinstance(node, ast.Call)]
     counts = Counter(name for name, _ in calls)
-    if sum(uses.values()) - uses[""] < sum(
-        isinstance(n, ast.Name) and n.id == "self" for n in nodes
-    ):
-        return set(), []  # It hands itself to other code.
+    mentions_of_self = sum(isinstance(node, ast.Name) and node.id == "self" for node in nodes)
+    if uses.total() - uses[""] < mentions_of_self:
+        return set(), []  # The block passes `self` to other code, which could do anything with it.
     called = {name for name, _ in block.named_children() if counts[name] == uses[name]}
     once = {name for name in called if uses[name] == 1}
     chained = [
@@ -55,7 +50,7 @@ def layers_only_called(
 
 
 def _own_attribute(node: ast.AST) -> str:
-    """Return NAME for the expression `self.NAME`, and otherwise nothing."""
-    return (
-        node.attr if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self" else ""
-    )
+    """Return NAME for the expression `self.NAME`, and an empty string for any other."""
+    if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self":
+        return node.attr
+    return ""

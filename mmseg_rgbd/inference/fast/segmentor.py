@@ -67,7 +67,7 @@ def accelerate(model: Any, *, onednn: bool = True) -> Any:
 
 
 class FastSegmentor(EncoderDecoder):
-    """What `accelerate` adds to an EncoderDecoder, or to a subclass of it."""
+    """The faster methods that `accelerate` mixes into an EncoderDecoder, or a subclass of it."""
 
     is_folded = in_half = is_compiled = uses_onednn = False
 
@@ -76,6 +76,10 @@ class FastSegmentor(EncoderDecoder):
         return _blank, (self.plain_class,), self.__getstate__()
 
     def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = "tensor") -> Any:
+        """Run mmseg's `forward`, through oneDNN where that helps.
+
+        In "predict" mode, `encode_decode` enters that context itself.
+        """
         with self._products(inputs) if mode != "predict" else nullcontext():
             return super().forward(inputs, data_samples, mode)
 
@@ -86,11 +90,9 @@ class FastSegmentor(EncoderDecoder):
             inputs: A normalised (B, C, H, W) batch.
         """
         with torch.autocast(inputs.device.type, enabled=self.in_half), self._products(inputs):
-            # A CUDA graph's next replay overwrites its output.
-            logits = (
-                _compiled()(self, inputs).clone() if self.is_compiled else _forward(self, inputs)
-            )
-        return logits.float()
+            if self.is_compiled:  # Clone, as a CUDA graph's next replay overwrites its output.
+                return _compiled()(self, inputs).clone().float()
+            return _forward(self, inputs).float()
 
     def only_upsamples_head_logits(self) -> bool:
         """Return True if predicting is `head_logits` and then the usual post-processing alone."""
@@ -105,13 +107,14 @@ class FastSegmentor(EncoderDecoder):
         )
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict[str, Any]]) -> Tensor:
+        """Return mmseg's logits, computed in half precision or compiled if that was asked for."""
         if self.in_half or self.is_compiled:
             return self.decode_head.predict_by_feat(self.head_logits(inputs), batch_img_metas)
         with self._products(inputs):
             return super().encode_decode(inputs, batch_img_metas)
 
     def postprocess_result(self, seg_logits: Tensor, data_samples: Any = None) -> Any:
-        """Give mmseg's result, without its resize to an unchanged size or its slow argmax."""
+        """Return mmseg's result, but skip its resize to an unchanged size and its slow argmax."""
         if data_samples is None:
             return super().postprocess_result(seg_logits, data_samples)
         for logits, sample in zip(seg_logits.split(1), data_samples, strict=True):
@@ -122,17 +125,20 @@ class FastSegmentor(EncoderDecoder):
         return data_samples
 
     def _products(self, inputs: Tensor) -> AbstractContextManager[Any]:
+        """Return the context that routes matrix products to oneDNN, if the model uses it."""
         return fast_products(inputs) if self.uses_onednn and not self.is_compiled else nullcontext()
 
 
 @cache
 def _fast_subclass(kind: Any) -> type:
-    # It comes after a user's subclass, whose own methods must stay in force.
+    """Return the subclass of a segmentor class that also inherits from FastSegmentor."""
+    # FastSegmentor comes after a user's subclass, so that the user's overrides still apply.
     bases = (FastSegmentor,) if kind is EncoderDecoder else (kind, FastSegmentor)
     return type(kind.__name__, bases, {"__module__": kind.__module__, "plain_class": kind})
 
 
 def _blank(kind: type) -> Any:
+    """Return an uninitialised instance of the fast subclass, for pickle and deepcopy to fill."""
     return object.__new__(_fast_subclass(kind))
 
 

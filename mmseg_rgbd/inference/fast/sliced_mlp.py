@@ -1,4 +1,4 @@
-"""The MLP of PVT v2 and MiT, a few of its hidden channels at a time."""
+"""Computes the MLP of PVT v2 and MiT in slices of its hidden channels, which is faster on CPUs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,23 +9,30 @@ from torch import Tensor, nn
 
 # The C allocator gives larger tensors back to the system, and each new one then costs page faults.
 _VALUES_AT_ONCE = 1_300_000
-_LEAST_CHANNELS = 64
+_MIN_CHANNELS = 64
 
 
 class SlicedMLP(nn.Module):
-    """timm's MlpWithDepthwiseConv at inference. Its hidden channels meet only in its last sum."""
+    """Runs timm's MlpWithDepthwiseConv at inference, one slice of hidden channels at a time.
+
+    The hidden channels are independent until the last linear layer sums them, so the output is the
+    same. On a GPU and under torch.compile, the MLP runs whole.
+
+    Args:
+        mlp: The MlpWithDepthwiseConv to wrap.
+    """
 
     def __init__(self, mlp: Any) -> None:
         super().__init__()
         self.whole = mlp
 
     def forward(self, tokens: Tensor, size: Sequence[int]) -> Tensor:
+        """Transform (B, H * W, C) tokens, given `size` as (H, W)."""
         mlp = self.whole
         if torch.compiler.is_compiling() or not tokens.is_cpu:
             return mlp(tokens, size)
-        step = _LEAST_CHANNELS * max(
-            _VALUES_AT_ONCE // (tokens.shape[:2].numel() * _LEAST_CHANNELS), 1
-        )
+        channels_that_fit = _VALUES_AT_ONCE // tokens.shape[:2].numel()
+        step = max(channels_that_fit // _MIN_CHANNELS, 1) * _MIN_CHANNELS
         total = mlp.fc2.bias
         for start in range(0, mlp.fc1.out_features, step):
             part = slice(start, start + step)

@@ -1,4 +1,4 @@
-"""Writing a trained model as one ONNX file, which is checked against PyTorch first."""
+"""Writes a trained model as one ONNX file, after checking it against PyTorch."""
 
 import json
 from collections.abc import Sequence
@@ -22,8 +22,8 @@ from .graph import RawFrameModel
 ONNX_FORMAT = 1
 # The first is traced. The others are odd, wide and tall, to catch any shape that tracing fixed.
 _SIZES = [(480, 640), (355, 633), (451, 301)]
-_LOGIT_ERROR = 1e-4  # On average, as a share of their range.
-_LEAST_EQUAL = 0.99
+_MAX_LOGIT_ERROR = 1e-4  # The largest mean error of the logits, as a fraction of their range.
+_LEAST_EQUAL = 0.99  # The smallest fraction of labels that must equal PyTorch's.
 _TRY_A_SIZE = " If the model needs frames of one size, give --size HEIGHT WIDTH."
 
 
@@ -35,7 +35,7 @@ def export_onnx(
     intrinsics: Sequence[float] | None = None,
     mark: str = "",
 ) -> dict[tuple[int, int], float]:
-    """Write an ONNX file, and return the share of labels that equal PyTorch's at each size checked.
+    """Write an ONNX file, and return the fraction of labels equal to PyTorch's at each test size.
 
     Args:
         trained: The model. It is optimised in place.
@@ -71,19 +71,19 @@ def export_onnx(
         model.metadata_props["mmseg_rgbd"] = json.dumps(about)
         content = onnx_ir.to_proto(model).SerializeToString()
         session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-        shares = {shape: _agreement(trained, module, session, shape) for shape in sizes}
-    except Exception as error:  # The exporter and the runtime each have many kinds of their own.
+        agreement = {shape: _agreement(trained, module, session, shape) for shape in sizes}
+    except Exception as error:  # The exporter and the runtime raise many exception types.
         cause = first_line(error.__cause__ or error).rstrip(".")
         raise UserError(f"Cannot export {trained.name} to ONNX: {cause}.{fix}") from error
     model.graph.outputs.pop()  # The logits were for the check.
     write_bytes(out, onnx_ir.to_proto(model).SerializeToString())
-    return shares
+    return agreement
 
 
 def _example(
     trained: TrainedModel, module: RawFrameModel, size: tuple[int, int]
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """A generated room with holes: as the graph takes it, and as the pipeline has loaded it."""
+    """Return a generated room with invalid depth, as the graph's inputs and as a loaded frame."""
     rgb, millimetres, _ = render_room(sum(size), size)
     metres, form = millimetres / np.float32(1000), trained.depth_format
     depth = metres * np.float32(min(form.max_depth / 4, 1))
@@ -92,10 +92,9 @@ def _example(
     else:
         depth[: size[0] // 8, : size[1] // 4] = np.nan
         depth[size[0] // 2, ::7] = 2 * form.max_depth
-    frame = load_frame(
-        rgb, depth, DepthFormat(None, form.max_depth, form.channels), module.intrinsics
-    )
-    if module.channels and not form.channels:  # HHA, which the graph takes ready made.
+    in_metres = DepthFormat(None, form.max_depth, form.channels)
+    frame = load_frame(rgb, depth, in_metres, module.intrinsics)
+    if module.channels and not form.channels:  # The graph takes HHA already encoded.
         depth = module.encoder(dict(frame))["depth"]
     return {"rgb": rgb, "depth": depth}, frame
 
@@ -104,14 +103,17 @@ def _example(
 def _agreement(
     trained: TrainedModel, module: RawFrameModel, session: Any, size: tuple[int, int]
 ) -> float:
-    """Logits too, as a model may give all of a generated room one label."""
+    """Return the fraction of labels equal to PyTorch's, or raise a UserError if they disagree.
+
+    The logits are compared too, because a model may give a whole generated room one label.
+    """
     inputs, frame = _example(trained, module, size)
     labels, logits = session.run(None, inputs)
     expected = module.logits(*map(torch.from_numpy, inputs.values())).numpy()
     error = np.abs(logits - expected).mean() / np.ptp(expected)
     (sample,) = trained.predict([trained.unlabelled(frame)])
     equal = (labels == trained.coding.to_ids(sample.pred_sem_seg.data[0].numpy())).mean()
-    if not (error <= _LOGIT_ERROR and equal >= _LEAST_EQUAL):  # So that NaN fails too.
+    if not (error <= _MAX_LOGIT_ERROR and equal >= _LEAST_EQUAL):  # So that NaN fails too.
         raise UserError(
             f"at {size[1]}x{size[0]}, {equal:.2%} of its labels equal PyTorch's, and its logits "
             f"are off by {error:.1e} of their range"

@@ -21,10 +21,17 @@ from .opencv_resize import bilinear, nearest
 
 
 class RawFrameModel(nn.Module):
-    """(H, W, 3) uint8 RGB and (H, W) float32 metres in; (H, W) uint8 `ids` and their logits out.
+    """A segmentor together with its test pipeline, which takes a frame as the camera gives it.
 
-    If `channels` is set, an (H, W, channels) float32 picture in 0 to 1 stands in for the metres.
-    `steps` is the pipeline without its loaders.
+    The inputs are (H, W, 3) uint8 RGB and (H, W) float32 depth in metres. If the attribute
+    `channels` is set, as for HHA, depth is an (H, W, channels) float32 image from 0 to 1 instead.
+
+    Args:
+        model: The segmentor.
+        steps: The transforms of the test pipeline, without its loaders.
+        form: The depth format that the model reads.
+        ids: The (K,) uint8 label id of each class.
+        intrinsics: The camera, for depth encodings that use one.
     """
 
     ids: Tensor
@@ -39,7 +46,7 @@ class RawFrameModel(nn.Module):
     ) -> None:
         super().__init__()
         self.model, self.max_depth, self.intrinsics = model, form.max_depth, intrinsics
-        self.encoder, *self.resizes = steps[:-1]  # The last one packs.
+        self.encoder, *self.resizes = steps[:-1]  # The last step only packs the inputs.
         if not isinstance(self.encoder, EncodeDepth) or any(
             type(step) not in (Resize, ResizeToMultiple) or step.interpolation != "bilinear"
             for step in self.resizes
@@ -53,10 +60,12 @@ class RawFrameModel(nn.Module):
         self.register_buffer("ids", ids)
 
     def forward(self, rgb: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the (H, W) uint8 label ids and the (K, H, W) logits."""
         logits = self.logits(rgb, depth)
         return self.ids[class_indices(logits, self.model.decode_head)], logits
 
     def logits(self, rgb: Tensor, depth: Tensor) -> Tensor:
+        """Encode, resize, normalise and pad a frame, and return (K, H, W) logits at its size."""
         colour = rgb.int().flip(2).permute(2, 0, 1)  # BGR, as in the pipeline.
         if self.channels:
             encoded = depth.permute(2, 0, 1)
@@ -83,7 +92,7 @@ class RawFrameModel(nn.Module):
 
 
 def _size_after(step: Any, height: int, width: int) -> list[int]:
-    """mmcv's rules, which it has only for plain integers."""
+    """Return the height and width after a resize, by mmcv's rules but for symbolic sizes too."""
     if type(step) is ResizeToMultiple:
         return [_rounded_up(side, step.size_divisor) for side in (height, width)]
     box = step.scale or [

@@ -1,15 +1,20 @@
-"""OpenCV's resizes in torch, to the last bit: a model can tell them from torch's own."""
+"""OpenCV's resizes in torch, exact to the bit, as torch's own would change a model's output."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-_ONE = 2048  # OpenCV's weights have 11 bits.
+_ONE = 2048  # OpenCV's interpolation weights are fixed-point numbers with 11 fractional bits.
 
 
 def bilinear(pixels: Tensor, size: Sequence[int]) -> Tensor:
-    """(C, H, W) int32 levels from 0 to 255, as cv2.INTER_LINEAR resizes uint8."""
+    """Resize an image exactly as cv2.INTER_LINEAR resizes uint8.
+
+    Args:
+        pixels: The (C, H, W) int32 image, with values from 0 to 255.
+        size: The new height and width.
+    """
     down, across = map(_taps, pixels.shape[1:], size)
     left, right = (pixels.index_select(2, at) * weight for at, weight in across)
     rows = (left + right) // 16
@@ -18,7 +23,12 @@ def bilinear(pixels: Tensor, size: Sequence[int]) -> Tensor:
 
 
 def nearest(maps: Tensor, size: Sequence[int]) -> Tensor:
-    """(C, H, W), as cv2.INTER_NEAREST."""
+    """Resize maps exactly as cv2.INTER_NEAREST does.
+
+    Args:
+        maps: The (C, H, W) maps.
+        size: The new height and width.
+    """
     for axis, count in enumerate(size, 1):
         at = torch.arange(count) * _step(maps.shape[axis], count)
         maps = maps.index_select(axis, at.long())
@@ -26,16 +36,17 @@ def nearest(maps: Tensor, size: Sequence[int]) -> Tensor:
 
 
 def _taps(length: int, count: int) -> list[tuple[Tensor, Tensor]]:
-    """The two source places of each of `count` results, with their weights."""
+    """Return the indices and weights of the two source pixels of each of `count` output pixels."""
     centres = ((torch.arange(count).double() + 0.5) * _step(length, count) - 0.5).float()
-    first, share = centres.floor().long(), centres - centres.floor()
+    first, fraction = centres.floor().long(), centres - centres.floor()
     return [
         ((first + offset).clamp(0, length - 1), (_ONE * weight).round().int())
-        for offset, weight in enumerate([1 - share, share])
+        for offset, weight in enumerate([1 - fraction, fraction])
     ]
 
 
 def _step(length: int, count: int) -> Tensor:
-    # In this order and precision, which decide a place that falls on a pixel's edge.
+    """Return `length / count`, the distance between output pixels in source pixels."""
+    # OpenCV's order of operations and precision decide positions that fall on a pixel's edge.
     sides = [torch.scalar_tensor(side, dtype=torch.long).double() for side in (count, length)]
     return (sides[0] / sides[1]).reciprocal().view(1)

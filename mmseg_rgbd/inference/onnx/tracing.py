@@ -1,4 +1,4 @@
-"""Turning a module of (H, W, ...) inputs into an ONNX graph."""
+"""Turns a module with (H, W, ...) inputs into an ONNX graph."""
 
 import logging
 import warnings
@@ -17,7 +17,11 @@ OPSET = 18
 
 
 class _WithSizes(nn.Module):
-    """Each `free_size` becomes an output, and is then read from the shape of a blank input."""
+    """Wraps a module so that torch.export treats each `free_size` as a new, independent size.
+
+    Each size becomes an extra output, and the module continues with the shape of a blank input
+    instead. After export, `trace` connects each such output to its blank inside the graph.
+    """
 
     def __init__(self, module: nn.Module) -> None:
         super().__init__()
@@ -42,11 +46,18 @@ class _WithSizes(nn.Module):
 def trace(
     module: nn.Module, example: Mapping[str, Tensor], outputs: list[str], *, free: bool
 ) -> Any:
-    """Return an onnx_ir model. If `free`, the inputs and the first output have any one size."""
+    """Export a module to ONNX, and return it as an `onnx_ir` model.
+
+    Args:
+        module: The module.
+        example: Example (H, W, ...) inputs, by their names in the graph.
+        outputs: The names of the module's outputs in the graph.
+        free: Whether the inputs and the first output may have any common height and width.
+            Otherwise the graph takes only the size of the example.
+    """
     wrapped, inputs = _WithSizes(module).eval(), list(example.values())
-    blanks = (
-        [torch.zeros(size.tolist()) for size in wrapped(inputs, [])[len(outputs) :]] if free else []
-    )
+    sizes = wrapped(inputs, [])[len(outputs) :] if free else []
+    blanks = [torch.zeros(size.tolist()) for size in sizes]
     sides = dict.fromkeys((0, 1), torch.export.Dim.AUTO)
     with _quietly():
         program = torch.onnx.export(
@@ -61,17 +72,16 @@ def trace(
         )
     assert program is not None
     graph = program.model.graph
-    for blank, size in zip(
-        graph.inputs[len(inputs) :], graph.outputs[len(outputs) :], strict=False
-    ):
+    size_outputs = graph.outputs[len(outputs) :]
+    for blank, size in zip(graph.inputs[len(inputs) :], size_outputs, strict=False):
         graph.append(node := ir.node("ConstantOfShape", [size]))
         ir.convenience.replace_all_uses_with(blank, node.outputs[0])
         graph.inputs.remove(blank)
-    for size in graph.outputs[len(outputs) :]:
+    for size in size_outputs:
         graph.outputs.remove(size)
     graph.sort()
     for node in graph:
-        node.metadata_props.clear()  # Stack traces, with the paths of this computer.
+        node.metadata_props.clear()  # They hold stack traces, with this computer's paths.
     for value in [*graph.inputs, graph.outputs[0]] if free else []:
         value.shape = ir.Shape(["height", "width", *list(value.shape or [])[2:]])
     return program.model
@@ -79,7 +89,7 @@ def trace(
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The exporter warns of its own internals, which no user can mend."""
+    """Silence the exporter's warnings, which concern its own internals and not the user's model."""
     before = logging.root.manager.disable
     logging.disable(max(logging.WARNING, before))
     try:
