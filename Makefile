@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint zoo
+.PHONY: demo test lint zoo reference
 
 demo: .venv/.has-package
 	$(BIN)/python -m mmseg_rgbd demo
@@ -17,6 +17,9 @@ lint: .venv/.has-extras
 
 zoo: .venv/.has-package
 	$(BIN)/python scripts/write_zoo.py
+
+reference: .venv/.has-package
+	$(BIN)/python scripts/write_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
