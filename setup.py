@@ -19,6 +19,7 @@ COMMON = [
     "scipy",
     "h5py>=3",
     "safetensors",
+    "pyyaml",
     "pillow>=10.1",
     "matplotlib>=3.7",
     "prettytable",
@@ -47,6 +48,7 @@ DEVELOPMENT = [
     "markdown-it-py",
     "ruff",
     "mypy",
+    "types-PyYAML",
     "import-linter",
     "build",
 ]

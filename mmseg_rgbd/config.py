@@ -14,6 +14,7 @@ from mmengine.runner import Runner
 from mmseg.registry import DATASETS, MODELS
 from torch.utils.data import DataLoader
 
+from .datasets.named_settings import NAMED_SETTINGS, lift_setting
 from .errors import UserError, first_few, first_line
 from .files.settings import nested_dicts
 from .internals.mmengine_parts import bases_found_by, mmseg_scope
@@ -52,11 +53,8 @@ def config_path(name: str) -> str:
     whole = {path.stem: path for path in folder.rglob("*.py") if "_base_" not in path.parts}
     if (stem := Path(inside).name.removesuffix(".py")) in whole:
         return str(whole[stem])
-    nearest = sorted(
-        (other for other in whole if set(stem.split("_")) <= set(other.split("_"))),
-        key=lambda other: (len(other), other),
-    )
-    nearest = nearest or get_close_matches(stem, whole)
+    longer = [other for other in sorted(whole) if set(stem.split("_")) <= set(other.split("_"))]
+    nearest = sorted(longer, key=len) or get_close_matches(stem, whole)
     hint = f" The nearest names are {first_few(nearest, 4)}." if nearest else ""
     raise UserError(f"{inside}: no such config.{hint} Give a file, or a name from {folder}.")
 
@@ -82,9 +80,7 @@ def load_config(source: str | Path | Config, options: Mapping[str, Any] | None =
     except Exception as error:  # A config is a program, and can fail like one.
         raise UserError(f"Cannot load the config {source}: {first_line(error)}") from error
     if "model" not in cfg or not {"train_dataloader", "test_dataloader"} & cfg.keys():
-        raise UserError(
-            f"{source} defines no model and data. Give a whole config, such as spgnet_nyu."
-        )
+        raise UserError(f"{source} defines no model and data. Give a whole config.")
     register_all_modules(init_default_scope=False)
     return cfg
 
@@ -157,6 +153,8 @@ def _find(path: Path) -> str | Path:
 def _apply(cfg: Config, key: str, value: Any) -> None:
     keys = [key]
     if key.partition(".")[0] == "dataset":
+        if (name := key.split(".")[:2][-1]) in NAMED_SETTINGS:
+            lift_setting(cfg, name)
         keys = [f"{stage}_dataloader.{key}" for stage in STAGES if cfg.get(f"{stage}_dataloader")]
     for each in keys:
         _require_known(cfg, each.split("."), value)
@@ -168,9 +166,8 @@ def _require_known(present: Any, path: list[str], value: Any, parent: str = "") 
     name, *rest = path
     known = _KNOWN_KEYS.get(parent)
     if known and name not in {*known, *present, "_delete_"}:
-        hint = "".join(
-            f" Did you mean {other}?" for other in get_close_matches(name, {*known, *present}, 1)
-        )
+        close = get_close_matches(name, {*known, *present}, 1)
+        hint = f" Did you mean {close[0]}?" if close else ""
         raise UserError(f"{parent or 'The config'} has no setting named '{name}'.{hint}")
     inner = present.get(name) if isinstance(present.get(name), Mapping) else {}
     given = {".".join(rest): value} if rest else value if isinstance(value, Mapping) else {}

@@ -1,4 +1,5 @@
 import re
+from importlib import import_module
 from pathlib import Path
 from runpy import run_path
 
@@ -129,3 +130,19 @@ def test_a_bad_config_is_named(text, message):
         path.write_text(text)
     with pytest.raises(UserError, match=message):
         load_config(path)
+
+
+@pytest.mark.parametrize(
+    ("package", "name", "stranger"),
+    [("models", "CCM", "LoadRGBD"), ("models.fusion", "DEF", "SPGNetHead")]
+    + [("datasets", "NYUv2Dataset", "CCM"), ("evaluation", "ConfusionMetric", "CCM")],
+)
+def test_a_sub_package_exports_its_registered_classes(package, name, stranger):
+    module = import_module(f"mmseg_rgbd.{package}")
+    assert getattr(module, name) is getattr(import_module("mmseg_rgbd"), name)
+    assert name in module.__all__ and not hasattr(module, stranger)
+
+
+def test_a_base_named_with_two_colons_still_loads():
+    Path("old.py").write_text('_base_ = "mmseg_rgbd::spgnet_nyu.py"')
+    assert load_config("old.py").model == load_config("spgnet_nyu").model

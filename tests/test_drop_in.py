@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import REPOSITORY, pixels, python, randomised, save, weights
+from helpers import REPOSITORY, assert_identical, pixels, python, randomised, save, weights
+from mmengine.config import ConfigDict
 from mmseg.registry import MODELS
 
 from mmseg_rgbd import RGBDInferencer, UserError, load_config
@@ -110,6 +111,23 @@ def test_a_stock_config_turned_rgbd_under_mmsegs_own_tool(own_rooms):
     assert evaluate("stock_rgbd.py", last)["frames"] == 5
     with pytest.raises(UserError, match="tta_pipeline is for colour alone"):
         evaluate("stock_rgbd.py", last, tta=True)
+
+
+def test_a_stock_configs_pretrained_weights_reach_both_branches():
+    backbone = {"type": "ResNet", "depth": 18, "stem_channels": 4, "base_channels": 4}
+    published = MODELS.build(backbone).state_dict()
+    torch.save(published, "resnet.pth")
+    model = MODELS.build(
+        {
+            "type": "EncoderDecoder",
+            "pretrained": "resnet.pth",
+            "backbone": ConfigDict(type="ParallelEncoder", rgb=backbone, depth=backbone),
+            "decode_head": {"type": "FCNHead", "in_channels": 4, "channels": 4, "num_classes": 3},
+        }
+    )
+    model.init_weights()
+    for branch in model.backbone.rgb, model.backbone.depth:
+        assert_identical(branch.state_dict(), published)
 
 
 @pytest.fixture

@@ -239,3 +239,28 @@ class TestFrameCache:
         frames = build_dataset(load_config(tiny_guided), "train")
         with cached_frames(frames, ".", 1):
             assert len({frames[0]["inputs"][3:].sum().item() for _ in range(8)}) > 2
+
+
+class UsersBlock(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv, self.norm, self.own = nn.Conv2d(4, 4, 1), nn.BatchNorm2d(4), UsersLayer()
+
+    def forward(self, maps):
+        return self.own(self.norm(self.conv(maps)).relu())
+
+
+class UsersLayer(nn.Module):
+    def forward(self, maps):
+        return maps.relu()
+
+    def folded(self):
+        return nn.ReLU()
+
+
+def test_a_users_block_is_folded_as_ours_are():
+    block, maps = randomised(UsersBlock()).eval(), torch.randn(1, 4, 5, 6)
+    wanted = block(maps)
+    fold(nn.Sequential(block))
+    assert [type(block.norm), type(block.own)] == [nn.Identity, nn.ReLU]
+    torch.testing.assert_close(block(maps), wanted)

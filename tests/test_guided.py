@@ -197,13 +197,25 @@ def test_the_cache_never_answers_for_another_image_or_other_weights():
     assert not FeatureCache(vit, Path("cache"), 1e9)(images)[0].equal(first[0])
 
 
-def test_a_cut_entry_is_computed_again_and_the_cache_keeps_to_its_size():
+def test_a_damaged_or_deleted_entry_is_computed_again_and_the_cache_keeps_to_its_size():
     vit, images = small_vit(), torch.randn(5, 3, 28, 28)
     first = FeatureCache(vit, Path("cache"), 2000)(images)  # An entry has 1000 bytes.
     entries = list(Path("cache").rglob("*.npy"))
     assert len(entries) == 2
     cut_off(entries[0])
-    assert FeatureCache(vit, Path("cache"), 2000)(images).equal(first)
+    stored = entries[1].read_bytes()
+    entries[1].write_bytes(stored[:400] + bytes(400) + stored[800:])
+    cache = FeatureCache(vit, Path("cache"), 2000)
+    assert cache(images).equal(first) and cache.hits == 0
+    shutil.rmtree("cache")
+    assert cache(images).equal(first)
+
+
+def test_processes_that_share_the_cache_keep_to_one_limit():
+    vit = small_vit()
+    for cache in [FeatureCache(vit, Path("cache"), 2000) for _ in range(2)]:
+        cache(torch.randn(3, 3, 28, 28))
+    assert len(list(Path("cache").rglob("*.npy"))) == 2
 
 
 def test_training_gives_the_same_weights_from_a_cold_and_a_warm_cache(tiny_guided, monkeypatch):

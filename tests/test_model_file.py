@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import cut_off, load, pixels, randomised, run
+from helpers import assert_identical, cut_off, load, pixels, randomised, run
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
@@ -110,3 +110,24 @@ def test_other_files_are_named(exported, checkpoint):
     for path in FILE, "plain.safetensors", checkpoint, "gone.safetensors":
         with pytest.raises(UserError, match=f"{Path(path).name}.*model file"):
             RGBDInferencer(model=path)
+
+
+def test_a_model_file_keeps_its_encoders_revision_and_asks_the_hub_nothing(
+    tiny_guided, monkeypatch
+):
+    cfg = load_config(tiny_guided, {"model.backbone.rgb.pretrained": True})
+    cfg.model.backbone.rgb.name = "vit_small_patch14_dinov2.lvd142m"
+    cached = Path("hub/models--timm--vit_small_patch14_dinov2.lvd142m")
+
+    def upload(revision):
+        (folder := cached / "snapshots" / revision).mkdir(parents=True)
+        save_file(build_model(cfg).backbone.rgb.model.state_dict(), folder / "model.safetensors")
+        (cached / "refs").mkdir(exist_ok=True), (cached / "refs/main").write_text(revision)
+
+    monkeypatch.setattr("timm.models._hub.hf_hub_download", lambda *_, **__: pytest.fail("Asked."))
+    upload("a" * 40)
+    before = load(train(cfg, epochs=1).parent, device="cpu")
+    export_model_file(before, FILE)
+    upload("b" * 40)
+    assert not any(key.startswith("backbone.rgb.") for key in load_file(FILE))
+    assert_identical(load(FILE, device="cpu").model.state_dict(), before.model.state_dict())

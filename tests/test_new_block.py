@@ -16,7 +16,7 @@ def test_the_page_compares_a_new_block_over_three_seeds(tiny, monkeypatch):
     monkeypatch.syspath_prepend(".")
     Path("baseline.py").write_text(f"_base_ = {str(tiny)!r}\nmodel = dict(neck=dict(correct=None))")
     for name, text in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", PAGE, re.DOTALL):
-        Path(name).write_text(re.sub('_base_ = ".*"', '_base_ = "baseline.py"', text))
+        Path(name).write_text(re.sub("(?m)^_base_ = .*", '_base_ = "baseline.py"', text))
     quick = {
         "sweep": ["--epochs", 1],
         "profile": ["--size", 32, 32],

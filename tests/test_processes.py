@@ -10,6 +10,8 @@ from mmseg_rgbd import UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.internals.torch_parts import cpu_has_bfloat16
+from mmseg_rgbd.models.guided.known_classes import KnownClasses
+from mmseg_rgbd.models.guided.standardise import Standardise
 
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
 COMMAND = [*TORCHRUN, "-m", "mmseg_rgbd"]
@@ -62,3 +64,25 @@ def test_amp_changes_the_arithmetic_and_learns(tiny, checkpoint):
 def test_two_gpus_train_with_sync_batch_norm(tiny):
     python(*COMMAND, "train", tiny, "--amp", "--work-dir", "run")
     assert all(tensor.isfinite().all() for tensor in weights("run/epoch_3.pth").values())
+
+
+def statistics(maps, labels):
+    torch.manual_seed(0)
+    standardise, known = Standardise(4), KnownClasses(4, known=5, new=3)
+    standardise(maps), known.count(maps, labels)
+    return {**standardise.state_dict(), **known.state_dict()}
+
+
+def _gather(rank, maps, labels):
+    torch.distributed.init_process_group("gloo", Path("group").absolute().as_uri(), None, 2, rank)
+    torch.save(statistics(maps[rank], labels[rank]), f"{rank}.pth")
+    torch.distributed.destroy_process_group()
+
+
+def test_two_processes_gather_the_statistics_of_all_their_frames():
+    maps = torch.randn(2, 3, 4, 5, 6) + torch.tensor([0, 5]).view(2, 1, 1, 1, 1)
+    labels = torch.randint(3, (2, 3, 5, 6))
+    torch.multiprocessing.start_processes(_gather, (maps, labels), 2, start_method="fork")
+    for rank in range(2):
+        found = torch.load(f"{rank}.pth")
+        torch.testing.assert_close(found, statistics(maps.flatten(0, 1), labels.flatten(0, 1)))

@@ -33,7 +33,9 @@ def test_noise_has_the_papers_deviation_after_normalisation_and_colour_is_untouc
         noise = (inputs["noise", deviation] - clean)[3] / deviation
         assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.04)
     assert all(
-        (spoilt[:3] == clean[:3]).all() for (kind, _), spoilt in inputs.items() if kind != "light"
+        (corrupted[:3] == clean[:3]).all()
+        for (kind, _), corrupted in inputs.items()
+        if kind != "light"
     )
 
 
@@ -83,14 +85,14 @@ def test_holes_are_large_and_take_their_share(shape):
     assert holes.mean() == pytest.approx(0.25, abs=1e-3) and ndimage.label(holes)[1] < 15
 
 
-def test_a_frame_is_spoilt_by_its_name_and_the_seed_alone(model, tiny, checkpoint):
+def test_a_frame_is_corrupted_by_its_name_and_the_seed_alone(model, tiny, checkpoint):
     alone = load(load_config(tiny, {"test_dataloader.dataset.indices": [3]}), checkpoint)
     first, again, other = normalised(model, 3), normalised(alone), normalised(model, 3, seed=1)
     np.testing.assert_equal(first, again)
     assert (first["noise", 0.1] != other["noise", 0.1]).any()
 
 
-def test_scores_equal_a_test_on_files_spoilt_beforehand(tiny, own_rooms):
+def test_scores_equal_a_test_on_files_corrupted_beforehand(tiny, own_rooms):
     metric = load_config(tiny, {"dataset.depth_encoding.type": "MetricDepth"})
     checkpoint = train(metric, epochs=6)
     rows = robustness_rows({"model": load(metric, checkpoint)})
@@ -122,7 +124,7 @@ def test_the_command_takes_pairs_and_work_folders(tiny, checkpoint, capsys):
     )
     assert rows[15]["mIoU"] == pytest.approx(Report([checkpoint.parent]).as_json()[0]["mIoU"])
     assert pixels("out/robustness.png").std() > 0
-    assert any("spoilt frames" in block.title for block in Report(["out"]).blocks)
+    assert any("corrupted frames" in block.title for block in Report(["out"]).blocks)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +143,7 @@ def test_models_that_are_scored_differently_share_no_table(tiny, checkpoint, cap
 def test_arguments_out_of_order_are_named(tiny, checkpoint, capsys):
     for arguments in [tiny], [checkpoint, tiny]:
         assert run("robustness", *arguments) == 1
-        assert "with its checkpoint after it" in capsys.readouterr().err
+        assert "and then its checkpoint" in capsys.readouterr().err
 
 
 @pytest.mark.gpu

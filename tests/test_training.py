@@ -26,7 +26,7 @@ BY_ITERATION = {
 
 @HOOKS.register_module(force=True)
 class AtStep(Hook):
-    """Interrupts a step, or spoils its input or the weights that it leaves."""
+    """Interrupts a step, or corrupts its input or the weights that it leaves."""
 
     def __init__(self, step, action):
         self.step, self.action = step, action

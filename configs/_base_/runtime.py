@@ -27,5 +27,3 @@ visualizer = dict(
     type="SegLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")]
 )
 tta_model = dict(type="SegTTAModel")
-# For mmseg's inference_model alone. It follows whatever the test data set does.
-test_pipeline = [dict(type="FindDepth"), dict(type="PrepareLikeTestSet")]

@@ -23,9 +23,8 @@ def check(root: Path, out: Path, *, overwrite: bool = False, **reading: Any) -> 
     print(summary(survey))
     if (sheet := contact_sheet(survey)) is not None:
         name = f"{root.resolve().name}.png"
-        require_not_an_input(
-            [out / name], (p for f in survey.frames.values() for p in f.paths.values())
-        )
+        inputs = (path for frame in survey.frames.values() for path in frame.paths.values())
+        require_not_an_input([out / name], inputs)
         with ResultsFolder(out, "check", {}, overwrite) as folder:
             folder.claim({name: str(root.resolve())})
             write_image(out / name, sheet)

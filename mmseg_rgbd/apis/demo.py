@@ -51,9 +51,7 @@ def demo(out: Path, *, overwrite: bool = False) -> dict[str, Any]:
     with ResultsFolder(out, "demo", {}, overwrite) as folder:
         if not folder.holds("rooms/test.txt", ""):
             print(f"Generating {sum(_SPLITS.values())} rooms in {rooms}")
-            folder.write(
-                {f"rooms/{name}": content for name, content in room_files(_SPLITS).items()}
-            )
+            folder.write({f"rooms/{name}": file for name, file in room_files(_SPLITS).items()})
         for title, name in _CONFIGS.items():
             cfg = load_config(config_path(name), {"log_level": "ERROR", "resume": True})
             prepare_run(cfg, out / name)
@@ -66,9 +64,7 @@ def demo(out: Path, *, overwrite: bool = False) -> dict[str, Any]:
             models[title] = RGBDInferencer(model=out / name)
         folder.write({"demo.png": image_bytes(_picture(rooms, models), ".png")})
     print(_table(reports))
-    print(
-        f"Plates, domes and bowls look alike: only depth tells them apart. See {out / 'demo.png'}"
-    )
+    print(f"Only depth tells plates, domes and bowls apart. See {out / 'demo.png'}")
     return {**reports["RGB-D"], "rgb_only": reports["RGB only"]}
 
 

@@ -72,7 +72,7 @@ def evaluate(
             raise UserError(f"{checkpoint} holds no checkpoint. Name one after the config.")
     source = resolve_model(model, config, checkpoint)
     cfg = model_config(source, options)
-    own_folder = source.work_dir if names_a_model(model or config) else None
+    own_folder = source.work_dir if checkpoint is None else None
     prepare_run(cfg, work_dir or own_folder, seed=seed, device=device, launcher=launcher)
     set_data_root(cfg, data_root, ["test"])
     cfg.load_from = str(source.work_dir or source.weights)
@@ -96,17 +96,12 @@ def evaluate(
     with ExitStack() as results:
         for folder, suffix in (metric.get("output_dir"), ".png"), (show_dir, ".jpg"):
             if folder and is_main_process():
-                work = describe_model(source, cfg)
-                claimed = results.enter_context(
-                    ResultsFolder(folder, "test", work, overwrite, source.weights)
-                )
                 frames = frames_of(runner.test_dataloader.dataset)
-                claimed.claim(
-                    {
-                        result_path(f, folder, suffix).relative_to(folder).as_posix(): f["img_path"]
-                        for f in frames
-                    }
-                )
+                paths = {result_path(f, folder, suffix): f["img_path"] for f in frames}
+                sources = {path.relative_to(folder).as_posix(): paths[path] for path in paths}
+                work = describe_model(source, cfg)
+                filled = ResultsFolder(folder, "test", work, overwrite, source.weights)
+                results.enter_context(filled).claim(sources)
         metrics = runner.test()
     return {**getattr(runner.test_evaluator.metrics[0], "report", {}), **metrics}
 

@@ -18,15 +18,9 @@ from ..files.results import ResultsFolder
 from ..inference.trained import TrainedModel, describe_models, load_models
 from ..interfaces import Explainable
 from ..layers.resize import resize_to
+from ..reporting import drawing
 from ..reporting.blocks import Table, number
-from ..reporting.drawing import (
-    paint_depth,
-    paint_heat,
-    paint_labels,
-    panel_row,
-    stacked,
-    with_legend,
-)
+from ..reporting.drawing import paint_depth, paint_heat, paint_labels, panel_row, stacked
 from ..reporting.formats import as_csv
 
 _PANEL_HEIGHT = 240
@@ -62,9 +56,8 @@ def explain(
         raise UserError(f"The test split has no frame {first_few(unknown)}. Its IDs are {ids}.")
     spread = np.linspace(0, len(first.frame_ids) - 1, _SPREAD_FRAMES).astype(int)
     chosen = list(dict.fromkeys(frames or [first.frame_ids[index] for index in spread]))
-    with ResultsFolder(
-        out, "explain", describe_models(named), overwrite, ", ".join(named)
-    ) as folder:
+    work = describe_models(named)
+    with ResultsFolder(out, "explain", work, overwrite, ", ".join(named)) as folder:
         folder.claim({"compare.png": ""})  # A refusal should not wait for the scores.
         for model in named.values():
             model.optimise()
@@ -72,16 +65,14 @@ def explain(
         rows, maps = {}, {}
         for frame in tqdm(dict.fromkeys([*chosen, *hardest]), "Drawing", unit="frame", delay=1):
             rows[frame], maps[frame], inner = _draw(named, frame)
-            folder.write(
-                {f"maps/{name}/{frame}.png": image_bytes(inner[name], ".png") for name in inner}
-            )
+            for name, sheet in inner.items():
+                folder.write({f"maps/{name}/{frame}.png": image_bytes(sheet, ".png")})
         for name, shown in ("compare", chosen), ("worst", hardest):
             if shown:
                 seen = [labels for frame in shown for labels in maps[frame]]
                 sheet = stacked([rows[frame] for frame in shown])
-                sheet = with_legend(
-                    sheet, seen, first.classes, first.palette, panel_rows=len(shown)
-                )
+                key = first.classes, first.palette
+                sheet = drawing.with_legend(sheet, seen, *key, panel_rows=len(shown))
                 folder.write({f"{name}.png": image_bytes(sheet, ".png")})
     print(f"The worst frames: {', '.join(hardest) or 'not searched'}. Wrote the pictures in {out}")
     return hardest
@@ -141,7 +132,7 @@ def _rank_frames(
 def _draw(
     models: Mapping[str, TrainedModel], frame: str
 ) -> tuple[np.ndarray, list[np.ndarray], dict[str, np.ndarray]]:
-    """A frame's row of panels, the label maps in it, and each model's sheet of inner maps."""
+    """Return a frame's row of panels, the label maps in it, and each model's inner maps."""
     labels, inner = {}, {}
     for name, model in models.items():
         info = model.dataset.get_data_info(model.frame_ids.index(frame))

@@ -53,18 +53,14 @@ def export(
     source = resolve_model(*models)
     require_not_an_input([out], [source.path])
     trained = load_model(source, options, encoder=encoder, device="cpu")
-    mark = claim_file(
-        out, [describe_model(source, trained.cfg), size, intrinsics], overwrite=overwrite
-    )
+    work = describe_model(source, trained.cfg), size, intrinsics
+    mark = claim_file(out, work, overwrite=overwrite)
     if out.suffix == SUFFIX:
         export_model_file(trained, out, mark)
     else:
-        for (height, width), share in export_onnx(
-            trained, out, size=size, intrinsics=intrinsics, mark=mark
-        ).items():
-            print(
-                f"At {width}x{height}, ONNX Runtime and PyTorch agree on {share:.2%} of the labels."
-            )
+        agreement = export_onnx(trained, out, size=size, intrinsics=intrinsics, mark=mark)
+        for (height, width), same in agreement.items():
+            print(f"At {width}x{height}, ONNX Runtime and PyTorch agree on {same:.2%} of labels.")
     print(f"Wrote {out}, {out.stat().st_size / 1e6:.1f} MB")
 
 
@@ -79,9 +75,8 @@ def export_model_file(trained: TrainedModel, out: Path, mark: str = "") -> None:
     cfg, model = trained.cfg, trained.model
     if isinstance(model, FastSegmentor) and model.is_folded:
         raise UserError(f"{trained.name} is optimised for inference. Load it again to export it.")
-    dataset = {
-        k: v for k, v in spelled_out(cfg.test_dataloader.dataset).items() if k in _DATASET_OPTIONS
-    }
+    options = spelled_out(cfg.test_dataloader.dataset)
+    dataset = {key: value for key, value in options.items() if key in _DATASET_OPTIONS}
     if dataset["type"] not in registered_classes() and not trained.dataset.label_map:
         dataset["type"] = "RGBDDataset"  # A user's own class, which the reader may lack.
     weights = {k: v for k, v in model.state_dict().items() if not k.startswith("auxiliary_head.")}
@@ -91,6 +86,7 @@ def export_model_file(trained: TrainedModel, out: Path, mark: str = "") -> None:
             frozen = [weights.pop(f"{path}.{name}") for name in module.frozen_weights()]
             encoders[path], revisions[path] = digest_of(frozen), revision
     run = {key: trained.run[key] for key in _PROVENANCE if key in trained.run}
+    run["version"] = __version__
     about = ModelFile(
         model={"data_preprocessor": cfg.get("data_preprocessor"), **cfg.model},
         dataset=dataset,
@@ -98,12 +94,6 @@ def export_model_file(trained: TrainedModel, out: Path, mark: str = "") -> None:
         palette=plain_data(trained.palette),
         absent_classes=trained.metric().absent_classes,
         encoders=encoders,
-        provenance={
-            "name": trained.name,
-            **run,
-            "version": __version__,
-            "revisions": revisions,
-            "made_by": mark,
-        },
+        provenance={"name": trained.name, **run, "revisions": revisions, "made_by": mark},
     )
     write_model_file(out, about, weights)

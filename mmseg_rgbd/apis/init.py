@@ -33,9 +33,8 @@ def init(root: Path, out: Path | None = None, **reading: Any) -> None:
         **reading: How to read the files, as for `survey_folder`.
     """
     # The prefix keeps it from hiding a module. MMEngine allows no dot in the name.
-    out = out or Path(
-        f"finetune_{re.sub(r'[^0-9A-Za-z]+', '_', root.resolve().name).strip('_')}.py"
-    )
+    name = re.sub(r"[^0-9A-Za-z]+", "_", root.resolve().name).strip("_")
+    out = out or Path(f"finetune_{name}.py")
     if out.exists():
         raise UserError(f"{out} exists. Delete it, or give another --out.")
     if out.suffix != ".py" or "." in out.stem:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,13 +24,7 @@ from ..inference.inferencer import RGBDInferencer
 from ..inference.segmentation import Segmentation
 
 AREAS_FORMAT = 1
-_SUFFIXES = {
-    "overlays": "jpg",
-    "confidence": "png",
-    "areas": "json",
-    "clouds": "ply",
-    "labels": "png",
-}
+_SUFFIXES = dict(overlays="jpg", confidence="png", areas="json", clouds="ply", labels="png")
 _Pairs = dict[str, tuple[Path, Path]]
 
 
@@ -61,9 +56,7 @@ def predict(
         **model: The arguments of RGBDInferencer.
     """
     if rgb.is_dir() != depth.is_dir():
-        raise UserError(
-            f"Only one of {rgb} and {depth} is a folder. Give two files or two folders."
-        )
+        raise UserError(f"Only one of {rgb} and {depth} is a folder. Give two files or folders.")
     problems: list[str] = []
     pairs, colours = {rgb.stem: (rgb, depth)}, rgb.parent
     if rgb.is_dir():
@@ -99,20 +92,16 @@ def predict(
 
     with ResultsFolder(out, "predict", work, overwrite, source.weights) as folder:
         inputs = {frame: " + ".join(map(os.path.abspath, pair)) for frame, pair in pairs.items()}
-        todo = [
-            f
-            for f in pairs
-            if not (skip_done and all(folder.holds(n, inputs[f]) for n in names[f]))
-        ]
+        todo = list(pairs)
+        if skip_done:
+            todo = [f for f in todo if not all(folder.holds(name, inputs[f]) for name in names[f])]
         folder.claim({name: inputs[frame] for frame in todo for name in names[frame]})
         # Frames are read, segmented and written side by side.
         frames = tqdm(ahead(read, todo), total=len(todo), unit="frame", disable=len(todo) < 2)
         readable = (item for item in frames if item[1] is not None)
         with inferencer.workers(len(todo)) as workers:
-            results = (
-                ahead(segment, readable, threads=workers) if workers > 1 else map(segment, readable)
-            )
-            for _ in ahead(lambda done: _write(*done), results):
+            each: Any = partial(ahead, threads=workers) if workers > 1 else map
+            for _ in ahead(lambda done: _write(*done), each(segment, readable)):
                 pass
     if problems:
         heading = [f"{len(problems)} of {total} frames failed."] if total > 1 else []

@@ -1,6 +1,5 @@
 """The `prepare` command."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,7 @@ from ..datasets.prepare.writer import require_target, write_dataset
 from ..errors import OUT_OF_SPACE, UserError
 from ..files.atomic import sole_writer_in
 
-_PLANS: dict[str, Callable[..., Any]] = {
-    "nyuv2": nyuv2.plan,
-    "sunrgbd": sunrgbd.plan,
-    "scannet": scannet.plan,
-}
+_PLANS: dict[str, Any] = {"nyuv2": nyuv2.plan, "sunrgbd": sunrgbd.plan, "scannet": scannet.plan}
 
 
 def prepare(

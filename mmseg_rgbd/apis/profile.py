@@ -108,7 +108,7 @@ def example_input(cfg: Config, size: Sequence[int]) -> torch.Tensor:
 
 
 def _time_runs(cases: Sequence[Any], warmup: int, passes: int) -> list[list[float]]:
-    """Each model's mean milliseconds in each run. They take turns, to share the machine's drift."""
+    """Return each model's mean milliseconds in each run. They take turns, so drift hits all."""
     latencies: list[list[float]] = [[] for _ in cases]
     for case, _ in tqdm(list(product(cases, range(warmup))), "Warming up", delay=1):
         costs.time_pass(*case)
@@ -118,15 +118,12 @@ def _time_runs(cases: Sequence[Any], warmup: int, passes: int) -> list[list[floa
 
 
 def _parameters(model: torch.nn.Module) -> dict[str, int]:
-    """Weights that two parts share count for the first."""
+    """Count parameters by part. Weights that two parts share count for the first."""
     weights = dict(model.named_parameters())
-    return {
-        costs.WHOLE: costs.count_parameters(model),
-        **{
-            part: sum(w.numel() for name, w in weights.items() if name.startswith(f"{part}."))
-            for part in costs.parts_of(model)
-        },
-    }
+    counts = {costs.WHOLE: costs.count_parameters(model)}
+    for part in costs.parts_of(model):
+        counts[part] = sum(w.numel() for name, w in weights.items() if name.startswith(f"{part}."))
+    return counts
 
 
 def _measure(

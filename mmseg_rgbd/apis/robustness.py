@@ -38,8 +38,7 @@ def robustness(
     with ResultsFolder(out, "robustness", work, overwrite, ", ".join(named)) as folder:
         folder.claim({"robustness.json": ""})  # A refusal should not wait for the scores.
         table, plot = robustness_blocks(rows := robustness_rows(named, seed))
-        folder.write(
-            {"robustness.json": json_bytes(rows), **document_files([table, plot], "robustness")}
-        )
+        pages = document_files([table, plot], "robustness")
+        folder.write({"robustness.json": json_bytes(rows), **pages})
     print(f"{as_text(table)}\nWrote {out / 'robustness.html'}, and the files beside it")
     return rows

@@ -40,14 +40,10 @@ def score(
         extras: Further scores to add: "boundaries" and "sizes".
     """
     classes = read_list(classes_file) if classes_file else CLASSES[str(dataset)]
-    predicted_folder, label_folder = FrameFolder(predictions), FrameFolder(labels)
-    frames = (
-        label_folder.listed_in(split) if split else _frames_to_score(predicted_folder, label_folder)
-    )
+    folders = FrameFolder(predictions), FrameFolder(labels)
+    frames = folders[1].listed_in(split) if split else _frames_to_score(*folders)
     fix = "Add what is missing, or list the frames to score in a file, and give it as --split."
-    pairs = zip(
-        predicted_folder.paths(frames, fix=fix), label_folder.paths(frames, fix=fix), strict=True
-    )
+    pairs = zip(*[folder.paths(frames, fix=fix) for folder in folders], strict=True)
     coding, first = LabelCoding(len(classes), not ids_from_zero), int(not ids_from_zero)
     last = first + len(classes) - 1
     matrix = np.zeros((len(classes), len(classes)), np.int64)
@@ -71,7 +67,7 @@ def score(
 
 
 def _frames_to_score(predictions: FrameFolder, labels: FrameFolder) -> list[str]:
-    """All frames, unless the predictions are exactly a split listed beside the label folder.
+    """Return all frames, unless the predictions are exactly a split listed beside the label folder.
 
     Scoring whichever predictions exist would hide the frames that a failed run left out.
     """

@@ -53,10 +53,8 @@ def submit(
     cameras = Cameras(root)
     nyu_ids = np.array(SCANNET_NYU_IDS, np.uint8)
     with replacing(out) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for frame, rgb, depth in zip(
-            tqdm(ids, unit="frame", delay=1), colours, depths, strict=True
-        ):
-            result = segment(rgb, depth, intrinsics=cameras.of(frame))
+        for frame, *pair in zip(tqdm(ids, unit="frame", delay=1), colours, depths, strict=True):
+            result = segment(*pair, intrinsics=cameras.of(frame))
             png = image_bytes(resized_nearest(nyu_ids[result.indices], _SCORED_SIZE), ".png")
             archive.writestr(f"{frame.replace('/', '_')}.png", png)
     print(f"Wrote {len(ids)} frames to {out}")

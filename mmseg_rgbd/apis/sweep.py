@@ -77,10 +77,7 @@ def sweep(
         job.folder.mkdir(parents=True, exist_ok=True)
         lock = job.folder / ".sweep.lock"
         if wait:
-            print(
-                f"Waiting for the sweep that holds {lock}. If it was killed, delete that.",
-                flush=True,
-            )
+            print(f"Waiting for the sweep that holds {lock}. If it died, delete that.", flush=True)
         try:
             with FileLock(lock).acquire(blocking=wait):
                 print(f"Run {jobs.index(job) + 1} of {len(jobs)}: {job.folder}", flush=True)
@@ -106,25 +103,18 @@ def _finish(job: _Job) -> None:
         use_tta(tested)
     scoring = {"frames": job.test_frames, **scoring_settings(tested, "test")}
     saved = (read_json(path, "Remove it.") for path in job.folder.glob("*/*scores*.json"))
-    if not any(
-        scores.get("run") == run and scoring.items() <= scores["scoring"].items()
-        for scores in saved
-    ):
+    if not any(s.get("run") == run and scoring.items() <= s["scoring"].items() for s in saved):
         evaluate(job.cfg, work_dir=job.folder, seed=job.seed)
 
 
 def _last_record(job: _Job) -> dict[str, Any] | None:
-    """The record in the folder's last checkpoint, which must be of this very experiment."""
-    checkpoint = latest_checkpoint(job.folder)
-    if checkpoint is None:
+    """Return the record in the folder's last checkpoint, which must be of this very experiment."""
+    if (checkpoint := latest_checkpoint(job.folder)) is None:
         return None
     run = record_of(read_checkpoint(checkpoint)).get("run", {})
     then = {**run.get("settings", {}), "seed": run.get("seed"), "frames": run.get("frames")}
-    now = {
-        **training_settings(with_defaults(job.cfg)),
-        "seed": job.seed,
-        "frames": job.training_frames,
-    }
+    now = training_settings(with_defaults(job.cfg))
+    now |= {"seed": job.seed, "frames": job.training_frames}
     if changed := sorted(k for k in {*then, *now} - {"processes"} if then.get(k) != now.get(k)):
         raise UserError(
             f"it holds a run with other {first_few(changed)}. Go on with the settings and data "

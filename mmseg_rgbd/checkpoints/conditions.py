@@ -24,16 +24,8 @@ _TRAINING = (
 )
 # These change no weight or score. The data's contents are recorded instead of its place.
 _WITHOUT_EFFECT = {
-    *(
-        "_scope_",
-        "data_root",
-        "keep_results",
-        "output_dir",
-        "test_cfg",
-        "val_begin",
-        "val_interval",
-    ),
-    *("num_workers", "persistent_workers", "pin_memory", "prefetch_factor"),
+    *("_scope_", "data_root", "keep_results", "output_dir", "test_cfg", "val_begin"),
+    *("val_interval", "num_workers", "persistent_workers", "pin_memory", "prefetch_factor"),
 }
 
 
@@ -104,10 +96,8 @@ def describe_frames(dataset: Any) -> dict[str, Any]:
     """
     dataset = unwrapped(dataset)
     frames = frames_of(dataset)
-    contents = sorted(
-        "".join(_content(frame.get(key)) for key in ("img_path", "depth_path", "seg_map_path"))
-        for frame in frames
-    )
+    files = "img_path", "depth_path", "seg_map_path"
+    contents = sorted("".join(_content(frame.get(key)) for key in files) for frame in frames)
     return {
         "dataset": dataset_name(dataset),
         "split": getattr(dataset, "split", None),

@@ -1,6 +1,7 @@
 """Puts trained weights into a model, from a checkpoint or a model file alike."""
 
 import logging
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -11,20 +12,13 @@ from mmengine.logging import print_log
 from torch import nn
 
 from ..config import config_path, load_config
-from ..errors import UserError, first_few, require_known_format
+from ..errors import UserError, first_few
 from ..files.checkpoints import read_checkpoint
 from ..files.settings import class_name
 from ..models.distillation import HINTS
 from .frozen import frozen_weights
 from .model_file import read_model_file
-from .record import (
-    CHECKPOINT_FORMAT,
-    RECORD_KEY,
-    input_settings,
-    module_settings,
-    record_of,
-    require_same,
-)
+from .record import RECORD_KEY, input_settings, module_settings, record_of, require_same
 from .resolver import ModelSource
 from .size_limit import SizeLimit
 
@@ -45,16 +39,11 @@ def model_config(source: ModelSource, options: Mapping[str, Any] | None = None) 
     dataset = {**about.dataset, "metainfo": {"classes": about.classes, "palette": about.palette}}
     # The folder in which our configs look for this kind of data set, such as data/nyuv2.
     dataset["data_root"] = f"data/{class_name(dataset).partition('Dataset')[0].lower()}"
-    for step in dataset["pipeline"]:  # So that options can change it by name.
-        if class_name(step) == "EncodeDepth":
-            dataset["depth_encoding"] = step.pop("encoding")
+    in_order = {"type": "DefaultSampler", "shuffle": False}
     content = {
         **Config.fromfile(config_path("_base_/runtime.py")),
         "model": about.model,
-        "test_dataloader": {
-            "dataset": dataset,
-            "sampler": {"type": "DefaultSampler", "shuffle": False},
-        },
+        "test_dataloader": {"dataset": dataset, "sampler": in_order},
         "test_evaluator": {"type": "ConfusionMetric", "absent_classes": about.absent_classes},
         "test_cfg": {"type": "TestLoop"},
     }
@@ -84,13 +73,12 @@ def read_weights(
     """
     if not source.is_model_file:
         checkpoint = read_checkpoint(source.weights)
-        record = record_of(checkpoint)
-        require_known_format(record.get("format", 0), CHECKPOINT_FORMAT, source.weights)
-        run = record.get("run", {})
+        run = record_of(checkpoint, source.weights).get("run", {})
         if source.work_dir and run.get("iteration", 0) < run.get("iterations", 0):
-            _warn(
+            warnings.warn(
                 f"The run in {source.work_dir} is unfinished: {source.path.name} is from iteration "
-                f"{run['iteration']} of {run['iterations']}. `train --resume` finishes it."
+                f"{run['iteration']} of {run['iterations']}. `train --resume` finishes it.",
+                stacklevel=2,
             )
         return checkpoint
     about, weights = read_model_file(source)
@@ -197,12 +185,12 @@ def require_fitting(model: nn.Module, weights: Mapping[str, Any], source: object
 
 
 def _misfits(model: nn.Module, weights: Mapping[str, Any]) -> dict[str, list[str]]:
-    wanted = model.state_dict()
+    wanted = {key: tensor.shape for key, tensor in model.state_dict().items()}
     problems = {
         "lacks": [key for key in wanted if key not in weights],
         "has no use here for": [key for key in weights if key not in wanted],
         "has other shapes for": [
-            k for k, v in wanted.items() if weights.get(k, v).shape != v.shape
+            k for k in wanted if k in weights and weights[k].shape != wanted[k]
         ],
     }
     return {problem: keys for problem, keys in problems.items() if keys}

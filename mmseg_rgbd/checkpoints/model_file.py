@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +22,9 @@ _KEY = "mmseg_rgbd"
 _SIZES, _LARGEST_SIDE = ("scale", "size_divisor", "pixels"), 16384  # In the pipeline.
 
 # Options that only training needs. Several make a constructor read a file, which may be a pickle.
-_FOR_TRAINING = {
-    "_scope_",
-    "auxiliary_head",
-    "checkpoint_path",
-    "init_cfg",
-    "loss_decode",
-    "pretrained",
-    "pretrained_cfg",
-    "pretrained_cfg_overlay",
-    "sampler",
-}
+_FOR_TRAINING = {"_scope_", "auxiliary_head", "init_cfg", "loss_decode", "sampler"}
+_FOR_TRAINING |= {"checkpoint_path", "pretrained", "pretrained_cfg", "pretrained_cfg_overlay"}
+_MALFORMED = SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError
 # A registry imports and calls any other dotted name.
 _REGISTERED_NAME = re.compile(r"(mmpretrain\.)?[A-Z]\w*")
 _NO_PATH = re.compile(r"[\w.-]*")
@@ -99,14 +91,7 @@ def read_model_file(source: ModelSource) -> tuple[ModelFile, dict[str, Tensor]]:
             raise ValueError(f"its pipeline has a size over {_LARGEST_SIDE}")
     except UserError:
         raise
-    except (
-        SafetensorError,
-        AttributeError,
-        KeyError,
-        RecursionError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _MALFORMED as error:
         raise UserError(
             f"{name} is not a whole model file ({first_line(error)}). Give one that `export` "
             "wrote, or a checkpoint with its config."
@@ -128,14 +113,12 @@ def _checked(about: ModelFile, source: object, make_tuple: Callable[[Any], Any])
             items = [check(item, key) for item in value]
             return make_tuple(items) if isinstance(value, tuple) else items
         allowed = _REGISTERED_NAME if key == "type" else _NO_PATH
-        if isinstance(value, int | float | None) or (
-            isinstance(value, str) and allowed.fullmatch(value)
-        ):
+        is_allowed_text = isinstance(value, str) and allowed.fullmatch(value)
+        if is_allowed_text or isinstance(value, int | float | None):
             return value
         raise UserError(
             f"{source} has {key}={value!r}. A model file may hold only registered classes' plain "
             "names, and no path or address."
         )
 
-    settings = {"model": check(about.model, ""), "dataset": check(about.dataset, "")}
-    return ModelFile(**{**vars(about), **settings})
+    return replace(about, model=check(about.model, ""), dataset=check(about.dataset, ""))

@@ -9,7 +9,7 @@ from torch import nn
 
 from ..config import STAGES
 from ..datasets.named_settings import spelled_out
-from ..errors import UserError
+from ..errors import UserError, require_known_format
 from ..files.settings import class_name, nested_dicts, plain_data
 from ..interfaces import RecordsSettings
 
@@ -48,16 +48,12 @@ def module_settings(model: nn.Module) -> dict[str, Any]:
     Args:
         model: The segmentor.
     """
-    return {
-        path: plain_data(
-            {
-                "type": type(module).__name__,
-                **{name: getattr(module, name) for name in module.recorded_settings},
-            }
-        )
-        for path, module in model.named_modules()
-        if isinstance(module, RecordsSettings)
-    }
+    found = {}
+    for path, module in model.named_modules():
+        if isinstance(module, RecordsSettings):
+            settings = {name: getattr(module, name) for name in module.recorded_settings}
+            found[path] = plain_data({"type": type(module).__name__, **settings})
+    return found
 
 
 def model_record(cfg: Any, model: nn.Module) -> dict[str, Any]:
@@ -71,13 +67,16 @@ def model_record(cfg: Any, model: nn.Module) -> dict[str, Any]:
     return {"format": CHECKPOINT_FORMAT, "inputs": inputs, "modules": modules}
 
 
-def record_of(checkpoint: Mapping[str, Any]) -> Mapping[str, Any]:
+def record_of(checkpoint: Mapping[str, Any], name: str = "The checkpoint") -> Mapping[str, Any]:
     """Return our part of a checkpoint's `meta`, which is empty if another runner wrote it.
 
     Args:
         checkpoint: The loaded checkpoint.
+        name: Its name, for the message if a later release wrote it.
     """
-    return checkpoint.get("meta", {}).get(RECORD_KEY, {})
+    record = checkpoint.get("meta", {}).get(RECORD_KEY, {})
+    require_known_format(record.get("format", 0), CHECKPOINT_FORMAT, name)
+    return record
 
 
 def require_same(

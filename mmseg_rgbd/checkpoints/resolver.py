@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,7 @@ SUFFIX = ".safetensors"
 DEFAULT_MODEL = "nyuv2-small"
 SHIPPED = DEFAULT_MODEL, "nyuv2-base"
 RUN_CONFIG = "config.py"
-_FORMS = (
-    f"{', '.join(SHIPPED)}, a model file, a work folder, or a config with its checkpoint after it"
-)
+_FORMS = f"{', '.join(SHIPPED)}, a model file, a work folder, or a config and then its checkpoint"
 
 
 @dataclass(frozen=True)
@@ -70,9 +67,8 @@ def names_a_model(name: Any) -> bool:
     Args:
         name: What the user gave.
     """
-    if not isinstance(name, str | Path):
-        return False
-    return ModelSource(str(name)).is_model_file or Path(name).expanduser().is_dir()
+    source = ModelSource(str(name))
+    return isinstance(name, str | Path) and (source.is_model_file or source.path.is_dir())
 
 
 def resolve_models(names: Iterable[Any]) -> list[ModelSource]:
@@ -82,16 +78,19 @@ def resolve_models(names: Iterable[Any]) -> list[ModelSource]:
         names: For each model its shipped name, its model file, its work folder, or a config and
             then its checkpoint. An entry of None is skipped.
     """
-    sources, remaining = [], (name for name in names if name is not None)
-    for name in remaining:
+    sources, remaining = [], [name for name in names if name is not None]
+    while remaining:
+        name = remaining.pop(0)
+        # Before a checkpoint, a name is a config's, even if a folder has that name too.
+        is_config = bool(remaining) and str(remaining[0]).endswith(".pth")
         if isinstance(name, ModelSource):
             sources.append(name)
-        elif names_a_model(name):
+        elif names_a_model(name) and not is_config:
             sources.append(resolve_weights(name))
-        elif str(name).endswith(".pth") or (weights := next(remaining, None)) is None:
+        elif str(name).endswith(".pth") or not remaining:
             raise UserError(f"{getattr(name, 'filename', name)} is not a model. Give {_FORMS}.")
         else:
-            sources.append(resolve_weights(weights, name))
+            sources.append(resolve_weights(remaining.pop(0), name))
     if not sources:
         raise UserError(f"Name a model: {_FORMS}.")
     return sources
@@ -118,16 +117,10 @@ def latest_checkpoint(work_dir: str | Path) -> Path | None:
     Args:
         work_dir: The work folder.
     """
-    config, templates = (
-        Path(work_dir, RUN_CONFIG),
-        ["epoch_{}.pth", "iter_{}.pth", "imported_{}.pth"],
-    )
-    if config.is_file():
+    templates = ["epoch_{}.pth", "iter_{}.pth", "imported_{}.pth"]
+    if (config := Path(work_dir, RUN_CONFIG)).is_file():
         templates += re.findall(r"filename_tmpl='(.*?)'", config.read_text(encoding="utf-8"))
     patterns = [r"(\d+)".join(map(re.escape, re.split(r"\{.*?\}", t))) for t in templates]
-    numbered = [
-        (int(match[1]), path)
-        for path, pattern in product(Path(work_dir).glob("*"), patterns)
-        if (match := re.fullmatch(pattern, path.name))
-    ]
-    return max(numbered)[1] if numbered else None
+    matches = (re.fullmatch(p, path.name) for path in Path(work_dir).glob("*") for p in patterns)
+    numbered = [(int(match[1]), match[0]) for match in matches if match]
+    return Path(work_dir, max(numbered)[1]) if numbered else None

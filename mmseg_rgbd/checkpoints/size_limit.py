@@ -11,15 +11,8 @@ from ..errors import UserError
 
 # Allowed beyond twice the file's own: frozen encoders up to ViT-g, and heads that timm discards.
 _MORE_TENSORS, _MORE_VALUES = 5000, 1_300_000_000
-_FACTORIES = {
-    torch.empty,
-    torch.zeros,
-    torch.ones,
-    torch.rand,
-    torch.randn,
-    torch.arange,
-    torch.linspace,
-}
+_FACTORIES = {torch.empty, torch.zeros, torch.ones, torch.rand, torch.randn}
+_FACTORIES |= {torch.arange, torch.linspace}
 
 
 class SizeLimit(TorchFunctionMode):

@@ -2,21 +2,9 @@
 
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
-from typing import Any
 
-from .options import (
-    FLAG,
-    SEED,
-    SIZE,
-    add_classes,
-    add_json,
-    add_models,
-    add_out,
-    add_run_arguments,
-    add_shared,
-    existing,
-    integer,
-)
+from .options import FLAG, add_classes, add_json, add_models, add_out, add_run_arguments, add_shared
+from .values import SEED, SIZE, existing, integer
 
 _CONFIG = "a config file, or the name of one of ours"
 _SOURCES = {
@@ -50,12 +38,8 @@ def _folder(parser: ArgumentParser) -> None:
     parser.add_argument("root", type=Path, help="a folder with rgb/, depth/ and label/")
     add_classes(parser, required=False)
     add_shared(parser, "--depth-scale --max-depth")
-    parser.add_argument(
-        "--picture",
-        type=integer(1),
-        metavar="CHANNELS",
-        help="a picture, such as HHA (3) or a thermal image (1), stands in for depth",
-    )
+    meaning = "a picture, such as HHA (3) or a thermal image (1), stands in for depth"
+    parser.add_argument("--picture", type=integer(1), metavar="CHANNELS", help=meaning)
 
 
 def _check(parser: ArgumentParser) -> None:
@@ -109,13 +93,7 @@ def _sweep(parser: ArgumentParser) -> None:
 def _report(parser: ArgumentParser) -> None:
     """Compare finished runs in tables and figures: HTML, Markdown, CSV and LaTeX."""
     add = parser.add_argument
-    add(
-        "sources",
-        nargs="+",
-        type=Path,
-        metavar="WORK_DIR",
-        help="a folder to search, or a JSON file",
-    )
+    add("sources", nargs="+", type=Path, metavar="WORK_DIR", help="a folder, or a JSON file")
     add("--baseline", metavar="NAME", help="the method to test against; default: the best")
     add_out(parser, "work_dirs/report")
     add_json(parser, "sources")
@@ -160,14 +138,10 @@ def _predict(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     add("--config", help=f"in place of --model, {_CONFIG}")
     add("--checkpoint", help="the weights that go with --config")
-    extra: dict[str, Any] = {"dest": "extras", "action": "append_const"}
-    add("--confidence", **extra, const="confidence", help="also write each pixel's probability")
-    add("--areas", **extra, const="areas", help="also write each class's pixel count, as JSON")
-    add("--point-cloud", **extra, const="clouds", help="also write labelled points, as PLY")
     add("--skip-done", **FLAG, help="skip the frames that already have this model's results")
     add("--half", **FLAG, help="compute in half precision")
     add_shared(parser, "--model --encoder --depth-scale --max-depth --intrinsics --overwrite")
-    add_shared(parser, "--device --compile --cfg-options")
+    add_shared(parser, "--confidence --areas --point-cloud --device --compile --cfg-options")
 
 
 def _export(parser: ArgumentParser) -> None:
@@ -192,11 +166,8 @@ def _score(parser: ArgumentParser) -> None:
     add("predictions", type=Path, help="the folder of predictions")
     add("labels", type=Path, help="the folder of true labels")
     add("--split", type=Path, metavar="FILE", help="score only the IDs that this file lists")
-    add(
-        "--absent-classes",
-        choices=["skip", "zero"],
-        help="how a class in neither truth nor prediction enters the means; default: skip",
-    )
+    meaning = "how a class in neither truth nor prediction enters the means; default: skip"
+    add("--absent-classes", choices=["skip", "zero"], help=meaning)
     add_classes(parser, required=True)
     add_shared(parser, "--boundaries --sizes")
     add_json(parser, "predictions labels split")
@@ -209,10 +180,6 @@ def _submit(parser: ArgumentParser) -> None:
     add_shared(parser, "--encoder --data-root --device")
 
 
-COMMANDS = {
-    add_arguments.__name__.lstrip("_"): add_arguments
-    for add_arguments in (
-        *(_demo, _prepare, _check, _init, _train, _test, _sweep, _report, _robustness),
-        *(_profile, _explain, _predict, _export, _import, _score, _submit),
-    )
-}
+_IN_ORDER = [_demo, _prepare, _check, _init, _train, _test, _sweep, _report, _robustness]
+_IN_ORDER += [_profile, _explain, _predict, _export, _import, _score, _submit]
+COMMANDS = {add_arguments.__name__.lstrip("_"): add_arguments for add_arguments in _IN_ORDER}

@@ -31,14 +31,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     Args:
         arguments: The command and its arguments. The default is the process's own.
     """
-    parser = ArgumentParser(
-        "python -m mmseg_rgbd", description="RGB-D semantic segmentation for MMSegmentation."
-    )
+    parser = ArgumentParser("python -m mmseg_rgbd", description="RGB-D semantic segmentation.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, add_arguments in COMMANDS.items():
-        add_arguments(
-            commands.add_parser(name, help=add_arguments.__doc__, description=add_arguments.__doc__)
-        )
+        summary = add_arguments.__doc__
+        add_arguments(commands.add_parser(name, help=summary, description=summary))
     try:
         given = vars(parser.parse_args(arguments))
         _run(**{name: value for name, value in given.items() if value is not None})
@@ -55,13 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(
-    command: str,
-    json: Path | None = None,
-    subject: Sequence[str] = (),
-    local_rank: str = "0",
-    **given: Any,
-) -> None:
+def _run(command: str, json: Path | None = None, subject: Sequence[str] = (), **given: Any) -> None:
+    local_rank = given.pop("local_rank", "0")
     if json:
         work = [command, Path.cwd(), *map(given.get, subject)]
         mark = claim_file(json, work, overwrite=given["overwrite"])
@@ -90,9 +82,8 @@ def _set_up_process(*, with_torch: bool) -> None:
     """Make the settings that suit a process which only runs this command."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a class's letters.
-    logging.raiseExceptions = (
-        False  # A full disk would print a traceback for every line of the log.
-    )
+    # A full disk would print a traceback for every line of the log.
+    logging.raiseExceptions = False
     os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # The profiler calls the lack of a GPU an error.
     # mmcv says this on import whenever it lacks compiled ops, which we never use.
     warnings.filterwarnings("ignore", message="Fail to import ``MultiScaleDeformableAttention``")

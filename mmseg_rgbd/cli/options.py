@@ -1,63 +1,21 @@
 """Arguments that several commands share. Each is named as the command's function names it."""
 
-import math
 import os
-from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from ..datasets.classes import CLASSES
+from .values import SEED, ConfigOptions, integer
 
-
-class _ConfigOptions(Action):
-    """MMEngine's KEY=VALUE parser, imported only when the flag is given."""
-
-    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
-        from mmengine.config import DictAction
-
-        if not all("=" in value for value in values):
-            parser.error("--cfg-options takes KEY=VALUE pairs, after the positional arguments")
-        DictAction(self.option_strings, self.dest)(parser, namespace, values, option_string)
-
-
-def integer(least: int, most: float = math.inf) -> Callable[[str], int]:
-    """Return an argument type for whole numbers in a range.
-
-    Args:
-        least: The lowest number that is allowed.
-        most: The highest.
-    """
-
-    def whole_number(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise ArgumentTypeError(
-                f"give {least} or more" if int(text) < least else f"give at most {most}"
-            )
-        return int(text)
-
-    return whole_number
-
-
-def existing(text: str) -> Path:
-    """Return the path of an input, so that a wrong one fails before torch is loaded.
-
-    Args:
-        text: The argument.
-    """
-    Path(text).stat()
-    return Path(text)
-
-
-SEED = integer(0, 2**32 - 1)
-SIZE: dict[str, Any] = {"type": integer(1), "nargs": 2, "metavar": ("HEIGHT", "WIDTH")}
 FLAG: dict[str, Any] = {"action": "store_true"}
+_EXTRA = {"dest": "extras", "action": "append_const"}
 _ANY_MODEL = "nyuv2-small, nyuv2-base, a model file or a work folder"
 _SHARED: dict[str, dict[str, Any]] = {
     "--cfg-options": dict(
         dest="options",
         nargs="+",
-        action=_ConfigOptions,
+        action=ConfigOptions,
         metavar="KEY=VALUE",
         help="change settings of the config, such as train_dataloader.batch_size=4",
     ),
@@ -66,21 +24,16 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--encoder": dict(metavar="PATH", help="a local copy of a model file's frozen weights"),
     "--model": dict(metavar="MODEL", help=_ANY_MODEL),
     "--overwrite": dict(FLAG, help="allow replacing results that other work made"),
-    "--epochs": dict(
-        type=integer(1), metavar="N", help="train for N epochs, and rescale the schedule"
-    ),
-    "--no-pretrained": dict(
-        dest="pretrained", action="store_false", help="start from random weights"
-    ),
+    "--epochs": dict(type=integer(1), metavar="N", help="train N epochs, and rescale the schedule"),
+    "--no-pretrained": dict(dest="pretrained", action="store_false", help="start from scratch"),
     "--amp": dict(FLAG, help="train in mixed precision"),
     "--compile": dict(FLAG, help="use torch.compile, which is meant for GPUs and starts slowly"),
     "--ids-from-zero": dict(FLAG, help="in the labels, 0 is a class and 255 is void"),
-    "--boundaries": dict(
-        dest="extras", action="append_const", const="boundaries", help="add Boundary IoU and F1"
-    ),
-    "--sizes": dict(
-        dest="extras", action="append_const", const="sizes", help="add recall by object size"
-    ),
+    "--boundaries": dict(_EXTRA, const="boundaries", help="add Boundary IoU and F1"),
+    "--sizes": dict(_EXTRA, const="sizes", help="add recall by object size"),
+    "--confidence": dict(_EXTRA, const="confidence", help="also write each pixel's probability"),
+    "--areas": dict(_EXTRA, const="areas", help="also write each class's pixel count, as JSON"),
+    "--point-cloud": dict(_EXTRA, const="clouds", help="also write labelled points, as PLY"),
     "--depth-scale": dict(
         type=float,
         metavar="UNITS_PER_METRE",
@@ -131,9 +84,8 @@ def add_out(parser: ArgumentParser, default: str) -> None:
         parser: A command's parser.
         default: The folder to use without it.
     """
-    parser.add_argument(
-        "--out", type=Path, default=Path(default), metavar="DIR", help=f"default: {default}"
-    )
+    meaning = f"the folder for the results; default: {default}"
+    parser.add_argument("--out", type=Path, default=default, metavar="DIR", help=meaning)
 
 
 def add_classes(parser: ArgumentParser, *, required: bool) -> None:
@@ -145,13 +97,7 @@ def add_classes(parser: ArgumentParser, *, required: bool) -> None:
     """
     add = parser.add_mutually_exclusive_group(required=required).add_argument
     add("--dataset", choices=CLASSES, help="use this data set's class names")
-    add(
-        "--classes",
-        dest="classes_file",
-        type=Path,
-        metavar="FILE",
-        help="a class name on each line",
-    )
+    add("--classes", dest="classes_file", type=Path, metavar="FILE", help="one class name a line")
     add_shared(parser, "--ids-from-zero")
 
 

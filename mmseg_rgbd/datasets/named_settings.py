@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
+from ..errors import UserError
 from ..files.settings import class_name, nested_dicts
 
-NAMED_SETTINGS = ("depth_encoding", "crop_size", "test_size")
+# Each setting's step, and its name in that step.
+NAMED_SETTINGS = {"depth_encoding": ("EncodeDepth", "encoding"), "test_size": ("Resize", "scale")}
+NAMED_SETTINGS["crop_size"] = "RandomCrop", "crop_size"
 
 
 def filled_pipeline(
@@ -48,6 +51,27 @@ def spelled_out(loader: Any) -> Any:
     loader = deepcopy(loader)
     for dataset in nested_dicts(loader):
         if "pipeline" in dataset:
-            named = (dataset.pop(name, None) for name in NAMED_SETTINGS)
-            dataset["pipeline"] = filled_pipeline(dataset["pipeline"], *named)
+            named = {name: dataset.pop(name, None) for name in NAMED_SETTINGS}
+            dataset["pipeline"] = filled_pipeline(dataset["pipeline"], **named)
     return loader
+
+
+def lift_setting(cfg: Any, name: str) -> None:
+    """Move a named setting out of the steps that state it, so that an option can change it.
+
+    Model files, and configs that spell their pipelines out, hold these settings in their steps.
+
+    Args:
+        cfg: The config, which is changed in place.
+        name: "depth_encoding", "crop_size" or "test_size".
+    """
+    (kind, key), is_used = NAMED_SETTINGS[name], False
+    for part in [k for k in cfg if k.endswith("_dataloader") or k == "tta_pipeline"]:
+        for step in [step for step in nested_dicts(cfg[part]) if class_name(step) == kind]:
+            if "scale_factor" not in step and (part, name) != ("train_dataloader", "test_size"):
+                own, is_used = step.pop(key, None), True
+                if own and name == "depth_encoding" and part != "tta_pipeline":
+                    # An option may change just one of its values.
+                    cfg[part].dataset[name] = {**(cfg[part].dataset.get(name) or {}), **own}
+    if not is_used:
+        raise UserError(f"The config's pipelines have no {kind} step, so {name} would do nothing.")

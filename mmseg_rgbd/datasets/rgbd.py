@@ -75,6 +75,7 @@ class RGBDDataset(BaseSegDataset):
                 pipeline=filled_pipeline(pipeline, depth_encoding, crop_size, test_size),
                 indices=indices,
                 lazy_init=True,
+                serialize_data=False,  # It would run the garbage collector over the whole process.
             )
         self.test_mode = test_mode
         if not self.metainfo.get("classes"):

@@ -12,18 +12,18 @@ from ..datasets.named_settings import spelled_out
 from ..files.settings import class_name, nested_dicts
 from ..plugin import registered_classes
 
+_SETTINGS = "runner_type", "onednn", "fused_optimizer", "frame_cache_gb"
+
 
 @cache
-def _runtime() -> Config:
-    return Config.fromfile(config_path("_base_/runtime.py"))
+def _runtime() -> dict[str, Any]:
+    return Config.fromfile(config_path("_base_/runtime.py")).to_dict()
 
 
 def our_hooks() -> dict[str, Any]:
     """Return, by name, the hooks of `_base_/runtime.py` that MMEngine has no counterpart of."""
     stock = "logger", "checkpoint", "visualization"
-    return {
-        name: dict(hook) for name, hook in _runtime().default_hooks.items() if name not in stock
-    }
+    return {name: hook for name, hook in _runtime()["default_hooks"].items() if name not in stock}
 
 
 def with_defaults(cfg: Any) -> Config:
@@ -32,10 +32,7 @@ def with_defaults(cfg: Any) -> Config:
     Args:
         cfg: Any mmseg config.
     """
-    settings = {
-        key: _runtime()[key]
-        for key in ("runner_type", "onednn", "fused_optimizer", "frame_cache_gb")
-    }
+    settings = {key: _runtime()[key] for key in _SETTINGS}
     # Without formatting, which would run yapf for the log and again for every checkpoint.
     content = deepcopy({"launcher": "none", **settings, **cfg})
     cfg = Config(content, "# Completed.", getattr(cfg, "filename", None), format_python_code=False)
@@ -45,10 +42,8 @@ def with_defaults(cfg: Any) -> Config:
 
     stock_saving = {"type": "CheckpointHook", "interval": 1}
     cfg.default_hooks = {**our_hooks(), "checkpoint": stock_saving, **cfg.get("default_hooks", {})}
-    if (
-        isinstance(saving := cfg.default_hooks.checkpoint, dict)
-        and saving["type"] == "CheckpointHook"
-    ):
+    saving = cfg.default_hooks.checkpoint
+    if isinstance(saving, dict) and saving["type"] == "CheckpointHook":
         saving["type"] = "SafeCheckpointHook"
     if class_name(loop := cfg.get("train_cfg") or {}) == "IterBasedTrainLoop":
         loop.pop("max_epochs", None)  # Inherited from a base that counts epochs.

@@ -12,6 +12,7 @@ from ..inference.devices import device_name
 from ..internals.torch_parts import cpu_has_bfloat16
 
 _TTA_SCALES = (0.5, 0.75, 1.0, 1.25, 1.5)
+_LABEL_LOADERS = "LoadLabel", "LoadAnnotations"
 
 
 def prepare_run(
@@ -52,9 +53,7 @@ def adjust_training(cfg: Config, *, epochs: int | None, pretrained: bool, amp: b
         drop_pretrained(cfg)
     device = device_name(cfg.get("device"))
     if amp and (device == "mps" or (device == "cpu" and not cpu_has_bfloat16())):
-        raise UserError(
-            "--amp needs a GPU with CUDA, or a CPU with AVX-512 BF16. Train without it."
-        )
+        raise UserError("--amp needs a GPU with CUDA, or a CPU with AVX-512 BF16. Leave it out.")
     if amp and device == "cpu":
         cfg.optim_wrapper.update(type="CPUAmpOptimWrapper")
     elif amp:
@@ -83,9 +82,8 @@ def set_epochs(cfg: Config, epochs: int) -> None:
         for key in {"begin", "end", "T_max", "step_size"} & scheduler.keys():
             scheduler[key] = round(scheduler[key] * epochs / before, digits)
         if "milestones" in scheduler:
-            scheduler["milestones"] = [
-                round(epoch * epochs / before, digits) for epoch in scheduler["milestones"]
-            ]
+            milestones = scheduler["milestones"]
+            scheduler["milestones"] = [round(at * epochs / before, digits) for at in milestones]
         span = scheduler.get("end", epochs) - scheduler.get("begin", 0)
         if digits is None and (span < 2 or scheduler.get("step_size") == 0):
             raise UserError(
@@ -103,8 +101,7 @@ def drop_pretrained(cfg: Config) -> None:
     for block in nested_dicts(cfg.model):
         if "pretrained" in block:
             block["pretrained"] = None
-        steps = list(nested_dicts(block.get("init_cfg")))
-        if any(step.get("type") == "Pretrained" for step in steps):
+        if any(step.get("type") == "Pretrained" for step in nested_dicts(block.get("init_cfg"))):
             block["init_cfg"] = None
 
 
@@ -121,9 +118,7 @@ def use_tta(cfg: Config) -> None:
     for dataset in [d for d in nested_dicts(cfg.test_dataloader) if "pipeline" in d]:
         *steps, pack = dataset["pipeline"]
         kinds = [class_name(step) for step in steps]
-        label_at = next(
-            (kinds.index(k) for k in ("LoadLabel", "LoadAnnotations") if k in kinds), -1
-        )
+        label_at = next((kinds.index(kind) for kind in _LABEL_LOADERS if kind in kinds), -1)
         label = steps.pop(label_at)
         scales = [{"type": "Resize", "scale_factor": factor} for factor in _TTA_SCALES]
         flips = [{"type": "RandomFlip", "prob": prob} for prob in (0.0, 1.0)]

@@ -78,18 +78,15 @@ class RGBDRunner(AdaptableRunner):
         super().setup_env(env_cfg)
 
     def wrap_model(self, model_wrapper_cfg: dict[str, Any] | None, model: nn.Module) -> nn.Module:
-        accelerate(
-            model.module if isinstance(model, BaseTTAModel) else model, onednn=self.cfg.onednn
-        )
+        segmentor = model.module if isinstance(model, BaseTTAModel) else model
+        accelerate(segmentor, onednn=self.cfg.onednn)
         if model_wrapper_cfg is not None:
             return super().wrap_model(model_wrapper_cfg, model)
         return placed(model, self.cfg, distributed=self.distributed)
 
     def build_optim_wrapper(self, optim_wrapper: Any) -> Any:
-        if self.cfg.fused_optimizer and next(self.model.parameters()).device.type in (
-            "cpu",
-            "cuda",
-        ):
+        device = next(self.model.parameters()).device
+        if self.cfg.fused_optimizer and device.type in ("cpu", "cuda"):
             optim_wrapper = with_fused_step(optim_wrapper)
         return super().build_optim_wrapper(optim_wrapper)
 
@@ -143,8 +140,6 @@ class RGBDRunner(AdaptableRunner):
             self.loads_every_weight = True
             return
         require_unused(self.work_dir)
-        start = resolve_weights(name) if (name := self.cfg.get("load_from")) else None
-        self.start_from(name or None, resume=False)
-        self.loads_every_weight = bool(
-            start and not (start.is_model_file or self.cfg.get("partial_load"))
-        )
+        self.start_from(name := self.cfg.get("load_from") or None, resume=False)
+        if name and not self.cfg.get("partial_load"):
+            self.loads_every_weight = not resolve_weights(name).is_model_file

@@ -50,6 +50,5 @@ class PrepareLikeTestSet(BaseTransform):
             raise UserError(f"An RGB-D model needs depth too. {_FORMS}")
         trained, depth = TrainedModel(model.cfg, nn.Identity(), "", device="cpu"), results["depth"]
         form = trained.depth_format.for_frame(depth)
-        return trained.unlabelled(
-            load_frame(results["rgb"], depth, form, results.get("intrinsics"))
-        )
+        loaded = load_frame(results["rgb"], depth, form, results.get("intrinsics"))
+        return trained.unlabelled(loaded)

@@ -13,7 +13,11 @@ from ..internals.torch_parts import loading_data_only
 
 
 def read_checkpoint(source: str | Path) -> dict[str, Any]:
-    """Read a file or URL to the CPU. The result always has `state_dict` and `meta`."""
+    """Read a checkpoint to the CPU. The result always has `state_dict` and `meta`.
+
+    Args:
+        source: Its path or address.
+    """
     is_remote = "://" in str(source)
     if not is_remote and not Path(source).expanduser().is_file():
         raise UserError(f"{source}: no such checkpoint. Give the path of a .pth file.")

@@ -104,9 +104,7 @@ class ResultsFolder:
         for name, source in {} if self.overwrite else sources.items():
             digest = self._digest(name)
             if digest and self.files.get(name) not in ([source, None], [source, digest]):
-                raise UserError(
-                    f"{self.folder / name} exists, and other work made or changed it. {_FIX}"
-                )
+                raise UserError(f"{self.folder / name} exists, and other work made it. {_FIX}")
 
     @contextmanager
     def _recording(self) -> Iterator[None]:
@@ -133,9 +131,7 @@ class ResultsFolder:
                     f"{self.folder} holds results of another model or other settings, which "
                     f"{RECORD_FILE} names. {_FIX}"
                 )
-            if path.resolve().is_relative_to(self.folder.resolve()) and digest in (
-                None,
-                self._digest(name),
-            ):
+            is_inside = path.resolve().is_relative_to(self.folder.resolve())
+            if is_inside and digest in (None, self._digest(name)):
                 path.unlink(missing_ok=True)
         self.files = {}

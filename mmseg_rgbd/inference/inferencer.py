@@ -134,11 +134,8 @@ class RGBDInferencer:
 
     def _bands(self, frame: ReadFrame) -> Iterator[tuple[Tensor, Tensor]]:
         """Yield the (rows, W) class indices and (K, rows, W) logits of the frame, from the top."""
-        model = self.model
-        batch = {
-            "inputs": [frame.prepared["inputs"]],
-            "data_samples": [frame.prepared["data_samples"].new()],
-        }
+        model, prepared = self.model, frame.prepared
+        batch = {"inputs": [prepared["inputs"]], "data_samples": [prepared["data_samples"].new()]}
         if isinstance(model, FastSegmentor) and model.only_upsamples_head_logits():
             data = model.data_preprocessor(batch)
             inputs, (sample,) = data["inputs"], data["data_samples"]

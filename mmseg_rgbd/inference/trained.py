@@ -147,13 +147,11 @@ def load_models(names: Iterable[Any], *settings: Any, **more: Any) -> dict[str, 
         **more: As for `load_model`.
     """
     models = [load_model(source, *settings, **more) for source in resolve_models(names)]
-    frames = [
-        (sorted(m.frame_ids), describe_frames(m.dataset)["digest"], m.classes) for m in models
-    ]
+    tests = [(sorted(m.frame_ids), describe_frames(m.dataset)["digest"], m.classes) for m in models]
     runs = [(model.name, model.run.get("seed")) for model in models]
     named = {}
     for place, (model, (name, seed)) in enumerate(zip(models, runs, strict=True)):
-        if frames[place] != frames[0]:
+        if tests[place] != tests[0]:
             raise UserError(
                 f"{models[0].name} and {name} are tested on different frames or classes. Give them "
                 "in separate commands."

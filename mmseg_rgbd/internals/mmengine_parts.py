@@ -1,9 +1,9 @@
 """The private parts of MMEngine and mmseg that we use, under public names."""
 
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 from mmengine.config import Config
@@ -47,10 +47,17 @@ def model_being_inferred() -> Any:
 
     That function builds `cfg.test_pipeline` without a data set, and hands it only the image.
     """
-    frame = inspect.currentframe()
-    while frame and frame.f_code.co_name != "_preprare_data":  # The spelling is mmseg's.
-        frame = frame.f_back
-    return frame and frame.f_locals["model"]
+    return _locals_of("_preprare_data").get("model")  # The spelling is mmseg's.
+
+
+def is_inside_stock_inferencer() -> bool:
+    """Return True while MMSegInferencer is building its model."""
+    return type(_locals_of("_init_model").get("self")).__name__ == "MMSegInferencer"
+
+
+def _locals_of(function: str) -> dict[str, Any]:
+    calls = (frame for frame, _ in walk_stack(None) if frame.f_code.co_name == function)
+    return next((frame.f_locals for frame in calls), {})
 
 
 def is_training(runner: Runner) -> bool:

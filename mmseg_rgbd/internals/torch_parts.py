@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from timm.optim import muon
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils._python_dispatch import is_in_torch_dispatch_mode
 
 from . import PROCESS_STATE, swapped
@@ -82,3 +82,22 @@ def loading_data_only() -> Iterator[None]:
                 del os.environ[name]
             os.environ.update(before)
             torch.serialization.add_safe_globals(users)
+
+
+def child_names(module: nn.Module) -> list[str]:
+    """Return the names of a module's children in order. `named_children` skips a repeated one.
+
+    Args:
+        module: The module.
+    """
+    return list(module._modules)
+
+
+def embedded_patches(vit: Any, image: Tensor) -> Tensor:
+    """Return the (B, tokens, C) input of the first block of one of timm's vision transformers.
+
+    Args:
+        vit: The transformer.
+        image: A (B, 3, H, W) batch.
+    """
+    return vit.norm_pre(vit._pos_embed(vit.patch_embed(image)))

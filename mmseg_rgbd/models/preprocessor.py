@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ..errors import UserError
+from ..internals.mmengine_parts import is_inside_stock_inferencer
 
 
 @MODELS.register_module()
@@ -41,6 +42,8 @@ class RGBDDataPreProcessor(SegDataPreProcessor):
         bgr_to_rgb: bool = True,
         **padding: Any,
     ) -> None:
+        if is_inside_stock_inferencer():
+            raise UserError("MMSegInferencer reads colour alone. Use mmseg_rgbd.RGBDInferencer.")
         if padding.get("size") is None and padding.get("size_divisor") is None:
             padding["size_divisor"] = 1
         # The parent gets no statistics: it refuses four values, and swaps only three channels.

@@ -44,7 +44,7 @@ def training_blocks(results: Sequence[Result]) -> list[Block]:
     columns = ["Method", "Seed", "Parameters (M)", "Iterations", "Last training loss", "Folder"]
     note = "A run that stopped short has a score above only if one of its checkpoints was tested."
     plot_note = (
-        "A line a seed. Training loss is the mean of each epoch's steps, with augmentation; "
+        "Each line is a seed. Training loss is the mean of each epoch's steps, with augmentation; "
         "validation loss is plain cross-entropy."
     )
     plot = Plot("loss", "Loss by epoch", partial(_draw, curves), plot_note)

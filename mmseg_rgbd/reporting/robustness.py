@@ -44,7 +44,7 @@ def robustness_blocks(rows: Sequence[Mapping[str, Any]], suffix: str = "") -> tu
         f"Per cent on {first['frames']} frames, and in brackets the change from clean frames. "
         f"Only light touches colour. Each perturbation is one draw, seed {first['seed']}."
     )
-    name, title = f"robustness{suffix}", f"mIoU with spoilt frames on {first['data']}"
+    name, title = f"robustness{suffix}", f"mIoU with corrupted frames on {first['data']}"
     return (
         Table(name, title, ["Perturbation", "Level", *scores], lines, note),
         Plot(name, "mIoU by perturbation", partial(_draw, scores)),

@@ -28,6 +28,8 @@ tta_pipeline = [
     fit_to_test_size,
     dict(type="TestTimeAug", transforms=[scales, flips, [label], [pack]]),
 ]
+# For mmseg's inference_model alone. It follows whatever the test data set does.
+test_pipeline = [dict(type="FindDepth"), dict(type="PrepareLikeTestSet")]
 
 train_dataloader = dict(
     batch_size=2,

@@ -15,7 +15,9 @@ val_pipeline = [
     dict(type="Resize"),
     dict(type="PackRGBDInputs"),
 ]
-tta_pipeline = None  # `test --tta` then makes one from val_pipeline.
+tta_pipeline = [
+    dict(type="Resize") if step["type"] == "Resize" else step for step in _base_.tta_pipeline
+]
 train_pipeline = [
     dict(step, factors=[0.25, 0.275, 0.3]) if step["type"] == "RandomScale" else step
     for step in _base_.train_pipeline

@@ -47,6 +47,5 @@ class SafeCheckpointHook(LateRemovalCheckpointHook):
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         if not isinstance(runner, AdaptableRunner) and not is_training(runner):
             whole = {"meta": {}, "state_dict": checkpoint, **checkpoint}
-            load_weights(
-                segmentor_of(runner), whole, runner.cfg.load_from, runner.cfg, classes_of(runner)
-            )
+            model, cfg = segmentor_of(runner), runner.cfg
+            load_weights(model, whole, cfg.load_from, cfg, classes_of(runner))

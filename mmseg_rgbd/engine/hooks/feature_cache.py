@@ -64,9 +64,7 @@ class FeatureCache:
         return features
 
     def _room(self) -> float:
-        used = sum(
-            entry.stat().st_size for entry in os.scandir(self.folder) if entry.name[0] != "."
-        )
+        used = sum(file.stat().st_size for file in os.scandir(self.folder) if file.name[0] != ".")
         return min(self.max_bytes - used, shutil.disk_usage(self.folder).free - _BYTES_LEFT_FREE)
 
 

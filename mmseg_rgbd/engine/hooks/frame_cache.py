@@ -103,10 +103,8 @@ class FrameCacheHook(Hook):
     """Keeps decoded and encoded training frames on the disk, within `frame_cache_gb`."""
 
     def before_train(self, runner: Runner) -> None:
-        frames, max_gb = (
-            unwrapped(runner.train_dataloader.dataset),
-            runner.cfg.get("frame_cache_gb"),
-        )
+        frames = unwrapped(runner.train_dataloader.dataset)
+        max_gb = runner.cfg.get("frame_cache_gb")
         (stack := ExitStack()).enter_context(cached_frames(frames, runner.work_dir, max_gb))
         self._remove = weakref.finalize(self, stack.close)  # It also runs if training fails.
 

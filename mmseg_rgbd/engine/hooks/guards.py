@@ -32,15 +32,10 @@ class SetupCheckHook(Hook):
                     f"model.{name} has {head.num_classes} classes, but the data set has {wanted}. "
                     f"Set model.{name}.num_classes={wanted}."
                 )
-        splits = [
-            dataset.get("split") for dataset in nested_dicts(runner.cfg.get("val_dataloader"))
-        ]
-        chooses = any(
-            isinstance(hook, EarlyStoppingHook)
-            or (isinstance(hook, CheckpointHook) and hook.save_best)
-            for hook in runner.hooks
-        )
-        if is_training(runner) and chooses and "test" in splits:
+        splits = [part.get("split") for part in nested_dicts(runner.cfg.get("val_dataloader"))]
+        stops = any(isinstance(hook, EarlyStoppingHook) for hook in runner.hooks)
+        picks = any(isinstance(hook, CheckpointHook) and hook.save_best for hook in runner.hooks)
+        if is_training(runner) and (stops or picks) and "test" in splits:
             raise UserError(
                 "save_best or early stopping would choose a checkpoint on the test split. Validate "
                 "on another: for NYUv2, train on split='fit' and validate on split='val'."

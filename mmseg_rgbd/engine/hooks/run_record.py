@@ -1,5 +1,6 @@
 """Keeps the record of a run, and hands it to checkpoints, scores files and the work folder."""
 
+import re
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,9 @@ from ...files.settings import plain_data
 from ...internals.mmengine_parts import is_resuming, make_current
 from ..run_state import classes_of, segmentor_of
 
-_RESUME_FIX = (
-    "Resume with the options that the run began with, or start a new run through load_from."
-)
+_RESUME_FIX = "Resume with the options that the run began with, or start anew through load_from."
 # Options of the training set that change what its files mean.
-_MEANINGS = ("reduce_zero_label", "depth_scale", "max_depth")
+_MEANINGS = re.compile(r"train_dataloader.*(reduce_zero_label|depth_scale|max_depth)")
 
 
 @HOOKS.register_module()
@@ -113,33 +112,23 @@ class RunRecordHook(Hook):
         for metric in loop.evaluator.metrics:
             if isinstance(metric, ConfusionMetric):
                 frames = describe_frames(loop.dataloader.dataset)
-                scoring = {
-                    "stage": stage,
-                    "frames": frames,
-                    **scoring_settings(loop.runner.cfg, stage),
-                }
+                settings = scoring_settings(loop.runner.cfg, stage)
+                scoring = {"stage": stage, "frames": frames, **settings}
                 metric.conditions = {"scoring": scoring, "run": deepcopy(self.run) or None}
 
     def _require_resumable(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         source = latest_checkpoint(runner.work_dir)
         if "optimizer" not in checkpoint or "message_hub" not in checkpoint:
             raise UserError(f"{source} holds no optimiser state. Fine-tune it through load_from.")
-        require_same(
-            record_of(checkpoint).get("schedule", {}), _schedule(runner), source, _RESUME_FIX
-        )
+        schedule = record_of(checkpoint).get("schedule", {})
+        require_same(schedule, _schedule(runner), source, _RESUME_FIX)
         if not self.run:
             return
         then, now = self.run["settings"], training_settings(runner.cfg)
-        meanings = {
-            key: then.get(key)
-            for key in {*then, *now}
-            if key.startswith("train_dataloader") and key.endswith(_MEANINGS)
-        }
+        meanings = {key: then.get(key) for key in {*then, *now} if _MEANINGS.fullmatch(key)}
         require_same(meanings, now, source, _RESUME_FIX)
-        if (
-            describe_frames(runner.train_dataloader.dataset)["digest"]
-            != self.run["frames"]["digest"]
-        ):
+        frames = describe_frames(runner.train_dataloader.dataset)
+        if frames["digest"] != self.run["frames"]["digest"]:
             raise UserError(
                 f"{source} was trained on other frames or labels than the split now holds. "
                 "Restore them, or start a new run through load_from."
@@ -148,10 +137,6 @@ class RunRecordHook(Hook):
 
 def _schedule(runner: Runner) -> dict[str, Any]:
     """Return the settings that a resumed run would silently take from its checkpoint."""
-    optimizer, scheduler = (
-        runner.cfg.optim_wrapper.get("optimizer"),
-        runner.cfg.get("param_scheduler"),
-    )
-    return plain_data(
-        {"iterations": runner.max_iters, "optimizer": optimizer, "param_scheduler": scheduler}
-    )
+    optimizer = runner.cfg.optim_wrapper.get("optimizer")
+    settings = {"optimizer": optimizer, "param_scheduler": runner.cfg.get("param_scheduler")}
+    return plain_data({"iterations": runner.max_iters, **settings})

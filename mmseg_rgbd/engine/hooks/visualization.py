@@ -38,11 +38,8 @@ class RGBDVisualizationHook(Hook):
         show: bool = False,
         wait_time: float = 2.0,
     ) -> None:
-        self.draw = draw
-        self.interval = interval
-        self.out_dir = out_dir
-        self.show = show
-        self.wait_time = wait_time
+        self.draw, self.interval, self.out_dir = draw, interval, out_dir
+        self.show, self.wait_time = show, wait_time
 
     def after_val_iter(self, runner: Runner, batch_idx: int, outputs: Any = (), **_: Any) -> None:
         self._draw_batch(runner, batch_idx, outputs, "val")

@@ -13,6 +13,7 @@ from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from ...interfaces import Foldable
+from ...internals.torch_parts import child_names
 from .layer_use import layers_only_called
 from .sliced_mlp import SlicedMLP
 
@@ -72,7 +73,7 @@ def _chained_pairs(module: Any) -> list[tuple[str, str]]:
     forward = type(module).forward
     if forward in _CHAINS:
         taken = getattr(module, "return_layers", ())
-        return [pair for pair in pairwise(module._modules) if pair[0] not in taken]
+        return [pair for pair in pairwise(child_names(module)) if pair[0] not in taken]
     if forward is ConvModule.forward and module.with_norm and module.order[:2] == ("conv", "norm"):
         return [] if module.with_spectral_norm else [("conv", module.norm_name)]
     if forward in _MMSEG_BLOCKS and not getattr(module, "with_plugins", False):

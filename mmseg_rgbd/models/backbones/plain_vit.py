@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ...errors import UserError
 from ...interfaces import Pyramid
+from ...internals.torch_parts import embedded_patches
 from ...layers.free_size import free_size
 from ...layers.low_rank import add_low_rank
 from ...layers.resize import resize_to
@@ -88,7 +89,7 @@ class PlainViT(TimmModel):
     @torch.no_grad()
     def frozen_part(self, image: Tensor) -> Tensor:
         """Run the frozen blocks on (B, 3, H, W), and return (B, len(kept), tokens, C)."""
-        tokens = self.model.norm_pre(self.model._pos_embed(self.model.patch_embed(image)))
+        tokens = embedded_patches(self.model, image)
         kept = [] if self.frozen_blocks else [tokens]
         for number, block in enumerate(self.model.blocks[: self.frozen_blocks], 1):
             tokens = block(tokens)
