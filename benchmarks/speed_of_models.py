@@ -70,8 +70,8 @@ def time_inference(root: str, size: tuple[int, int], device: str) -> None:
 
 
 def time_training(root: str, size: tuple[int, int], device: str) -> None:
-    is_gpu, crop = device != "cpu", "dataset.crop_size"
-    cfg = load_config("spgnet_nyu", {crop: size})
+    is_gpu = device != "cpu"
+    cfg = load_config("spgnet_nyu", {"dataset.crop_size": size})
     frames = build_dataset(cfg, "train", data_root=root)
     np.random.seed(0)
     batches = [pseudo_collate([frames[index], frames[index + 1]]) for index in range(0, 10, 2)]
@@ -82,7 +82,8 @@ def time_training(root: str, size: tuple[int, int], device: str) -> None:
         ours.backbone.compile(), ours.neck.compile()
 
     def work(model: Any, settings: Any) -> Any:
-        model.train().data_preprocessor.size = size
+        padding = model.train().data_preprocessor
+        padding.size, padding.size_divisor = size, None
         optimiser = build_optim_wrapper(model, settings)
         return lambda i: model.train_step(deepcopy(batches[i % 5]), optimiser)["loss"].item()
 

@@ -22,17 +22,12 @@ from .plugin import register_all_modules
 
 STAGES = ("train", "val", "test")
 # The keys that an option may add to the parts of a config that no constructor checks.
-_KNOWN_KEYS = {
-    "": {
-        *inspect.signature(Runner).parameters,
-        *("activation_checkpointing", "compile", "custom_imports", "efficient_conv_bn_eval"),
-        *("find_unused_parameters", "model_wrapper_cfg", "runner_type", "sync_bn", "device"),
-        *("frame_cache_gb", "fused_optimizer", "importer", "onednn", "partial_load"),
-        *("tta", "tta_model", "tta_pipeline"),
-    },
-    "model.test_cfg": {"mode", "crop_size", "stride"},
-    **{f"{s}_dataloader": {*inspect.signature(DataLoader).parameters} for s in STAGES},
-}
+_TOP_LEVEL = {"activation_checkpointing", "compile", "custom_imports", "efficient_conv_bn_eval"}
+_TOP_LEVEL |= {"find_unused_parameters", "model_wrapper_cfg", "runner_type", "sync_bn", "device"}
+_TOP_LEVEL |= {"frame_cache_gb", "fused_optimizer", "importer", "onednn", "partial_load"}
+_TOP_LEVEL |= {"tta", "tta_model", "tta_pipeline", *inspect.signature(Runner).parameters}
+_KNOWN_KEYS = {f"{s}_dataloader": {*inspect.signature(DataLoader).parameters} for s in STAGES}
+_KNOWN_KEYS |= {"": _TOP_LEVEL, "model.test_cfg": {"mode", "crop_size", "stride"}}
 
 
 def config_path(name: str) -> str:

@@ -7,15 +7,8 @@ import sys
 from collections.abc import Sequence
 
 # Each upstream distribution, with the maintained fork's distribution that installs the same files.
-FORK_OF = {
-    "mmengine": "onedl-mmengine",
-    "mmengine-lite": "onedl-mmengine",
-    "mmcv": "onedl-mmcv",
-    "mmcv-lite": "onedl-mmcv",
-    "mmsegmentation": "onedl-mmsegmentation",
-    "mmpretrain": "onedl-mmpretrain",
-    "openmim": "onedl-mim",
-}
+FORK_OF = {name: f"onedl-{name}" for name in ("mmengine", "mmcv", "mmsegmentation", "mmpretrain")}
+FORK_OF |= {"mmengine-lite": "onedl-mmengine", "mmcv-lite": "onedl-mmcv", "openmim": "onedl-mim"}
 
 
 def installed(names: Sequence[str], folders: Sequence[str]) -> list[str]:
@@ -34,13 +27,8 @@ def require_one_family() -> None:
     """Refuse an environment in which one family has overwritten the other's files."""
     from .errors import UserError
 
-    clashes = [
-        name
-        for pair in FORK_OF.items()
-        if len(installed(pair, sys.path)) == len(pair)
-        for name in pair
-    ]
-    if clashes:
+    both = [pair for pair in FORK_OF.items() if len(installed(pair, sys.path)) == len(pair)]
+    if clashes := [name for pair in both for name in pair]:
         raise UserError(
             "Both upstream OpenMMLab and its onedl fork are installed, and they overwrite each "
             f"other's files. Run `pip uninstall {' '.join(clashes)}`, then install one family "

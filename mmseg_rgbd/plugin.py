@@ -50,12 +50,9 @@ def registered_classes(package: str = "mmseg_rgbd") -> dict[str, type]:
     """
     _import_modules()
     registries = import_module("mmseg.registry")
-    return {
-        name: kind
-        for registry in registries.__all__
-        for name, kind in getattr(registries, registry).module_dict.items()
-        if kind.__module__.startswith(f"{package}.")
-    }
+    tables = (getattr(registries, name).module_dict for name in registries.__all__)
+    classes = (item for table in tables for item in table.items())
+    return {name: kind for name, kind in classes if kind.__module__.startswith(f"{package}.")}
 
 
 def lazy_exports(package: str, **others: str) -> tuple[Callable[[str], Any], Callable[[], Any]]:

@@ -73,7 +73,7 @@ def own_parameters(item: Any) -> Mapping[str, inspect.Parameter] | None:
         owner = next(kind for kind in item.__mro__ if "__init__" in vars(kind))
         if not owner.__module__.startswith("mmseg_rgbd."):
             return None
-        return dict(list(inspect.signature(owner.__init__).parameters.items())[1:])
+        return dict(list(inspect.signature(vars(owner)["__init__"]).parameters.items())[1:])
     return inspect.signature(item).parameters
 
 

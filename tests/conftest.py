@@ -13,10 +13,20 @@ from mmseg_rgbd.apis.train import train
 # Bit-identical results need one thread count, here and in the processes that tests start.
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
+# The workers build hundreds of models. glibc then reuses their memory, and does not map it anew.
+os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**30), MALLOC_TRIM_THRESHOLD_=str(2**31))
+gc.set_threshold(50_000)
 
 TINY = """
 _base_ = __import__("mmseg_rgbd").config_path("spgnet_rooms")
-model = dict(decode_head=dict(dropout_ratio=0.1))
+# Two scales run all the code that four do, with half the tensors to build, save and load.
+widths, backbone = [16, 32], dict(out_indices=[1, 3])
+two = dict(num_heads=[2, 4], pool_ratio=[4, 2])
+model = dict(
+    backbone=dict(rgb=backbone, depth=backbone),
+    neck=dict(rgb_channels=widths, depth_channels=widths, correct=two, fuse=two),
+    decode_head=dict(in_channels=widths, dropout_ratio=0.1),
+)
 train_dataloader = dict(batch_size=2, dataset=dict(data_root={root!r}))
 val_dataloader = dict(dataset=dict(data_root={root!r}))
 test_dataloader = dict(dataset=dict(data_root={root!r}))
@@ -58,7 +68,8 @@ def _isolated(request, tmp_path, monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     mmseg_rgbd.register_all_modules(init_default_scope=False)
-    DefaultScope.get_instance(request.node.nodeid, scope_name="mmseg")
+    DefaultScope._instance_dict.clear()
+    DefaultScope.get_instance("mmseg", scope_name="mmseg")
     torch.manual_seed(0)
 
 

@@ -46,7 +46,7 @@ def test_testing_repeats_the_last_validation_and_fetches_nothing(tiny, checkpoin
         ({"model.neck.correct": None}, "has no use here for neck.correct"),
         ({"model.neck.fuse": {"_delete_": True, "type": "ConcatFusion"}}, "lacks neck.fuse"),
         ({"model.decode_head.channels": 16}, "other shapes for decode_head"),
-        ({"model.neck.correct.pool_ratio": 2}, "attention .*'pool_ratio': 8.*'pool_ratio': 2"),
+        ({"model.neck.correct.pool_ratio": 2}, "attention .*'pool_ratio': 4.*'pool_ratio': 2"),
         (FEWER_CLASSES, r"other classes \('ceiling' in place of 'crate'\)"),
         (ENCODINGS, "depth_encoding .*MinMaxDepth.*MetricDepth"),
         ({"model.data_preprocessor.depth_std": [1.0]}, "normalisation"),

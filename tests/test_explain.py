@@ -25,7 +25,7 @@ def test_the_prior_is_figure_9s_even_under_padding(tiny, checkpoint, divisor):
     prior = model.neck.correct[0].prior(rgb, model.neck.project_depth[0](depth)).mean(1, True)
     expected = F.interpolate(prior, inputs.shape[2:], mode="bilinear")[0, 0, :72, :96]
     np.testing.assert_allclose(maps["Prior"]["neck.correct.0"], expected, atol=1e-6)
-    assert [len(stages) for stages in maps.values()] == [4, 4, 4]
+    assert [len(stages) for stages in maps.values()] == [2, 2, 2]
     assert not any(module._forward_hooks for module in model.modules())
 
 

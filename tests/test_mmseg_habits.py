@@ -158,8 +158,8 @@ def test_layer_decay_gives_earlier_stages_smaller_rates(last):
     groups = torch.load(last, weights_only=True)["optimizer"]["param_groups"]
     shares = {n: group["initial_lr"] / 8e-3 for n, group in zip(names, groups, strict=False)}
     for branch in "rgb", "depth":
-        stages = ["conv1", "layer1", "layer2", "layer3", "layer4"]
-        for layer, stage in enumerate(stages):
+        # The three stages are spread over four layers.
+        for stage, layer in {"conv1": 0, "layer1": 2, "layer2": 3, "layer3": 4}.items():
             prefix = f"backbone.{branch}.model.{stage}."
             (share,) = {share for name, share in shares.items() if name.startswith(prefix)}
             assert share == pytest.approx(0.8 ** (5 - layer))

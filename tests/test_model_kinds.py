@@ -19,7 +19,7 @@ from mmseg_rgbd.config import build_dataset
 from mmseg_rgbd.engine.edits import use_tta
 from mmseg_rgbd.inference.devices import device_name
 
-AUXILIARY = {"type": "FCNHead", "in_channels": 32, "channels": 4, "num_classes": 7, "in_index": 2}
+AUXILIARY = {"type": "FCNHead", "in_channels": 32, "channels": 4, "num_classes": 7, "in_index": 1}
 UNTRAINED = {"optim_wrapper.optimizer.lr": 0, "val_cfg": None}
 UNTRAINED |= {"val_dataloader": None, "val_evaluator": None}
 

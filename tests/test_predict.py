@@ -20,8 +20,8 @@ from mmseg_rgbd.reporting.drawing import overlay, paint_labels
 @pytest.fixture(scope="module")
 def trained(tiny, tmp_path_factory):
     """Trained for long enough that its predictions depend on both inputs."""
-    config = load_config(tiny, {"default_hooks.checkpoint.interval": 15})
-    return train(config, work_dir=tmp_path_factory.mktemp("longer"), epochs=15)
+    config = load_config(tiny, {"default_hooks.checkpoint.interval": 20})
+    return train(config, work_dir=tmp_path_factory.mktemp("longer"), epochs=20)
 
 
 @pytest.fixture(scope="module")

@@ -196,7 +196,7 @@ class TestStopping:
 
         monkeypatch.setattr(os, "fsync", fsync)
         assert run("prepare", "sunrgbd", "source", "data") == 1
-        assert "The disk is full" in capsys.readouterr().err
+        assert "No space left on device. Make room and run it again" in capsys.readouterr().err
         self.assert_unusable_then_finished(whole, lambda: room.insert(0, 100))
 
     def test_a_damaged_frame(self, whole, capsys):

@@ -4,7 +4,7 @@ from unittest.mock import ANY
 
 import pytest
 import torch
-from helpers import as_a_test, assert_identical, python, weights
+from helpers import as_a_test, assert_identical, python, run, weights
 
 from mmseg_rgbd import UserError, load_config
 from mmseg_rgbd.apis.evaluate import evaluate
@@ -27,7 +27,7 @@ def test_two_cpu_processes_train_resume_and_score_as_one_does(tiny, monkeypatch)
 
     # Five frames over two processes: the sampler repeats one, which must not count twice.
     (validation,) = Path("run").glob("*/val_scores*.json")
-    python("-m", "mmseg_rgbd", "test", tiny, last, "--json", "one.json")
+    assert run("test", tiny, last, "--json", "one.json") == 0
     assert as_a_test(validation) | {"made_by": ANY} == json.loads(Path("one.json").read_text())
 
     python(*COMMAND, "train", tiny, "--resume", *options)

@@ -16,7 +16,7 @@ from mmseg_rgbd.apis.export import export_model_file
 from mmseg_rgbd.apis.train import train
 from mmseg_rgbd.checkpoints.resolver import SHIPPED
 from mmseg_rgbd.datasets.named_settings import spelled_out
-from mmseg_rgbd.datasets.prepare.nyuv2_tables import TEST_RUNS
+from mmseg_rgbd.datasets.prepare.nyuv2 import TABLES
 
 pytestmark = pytest.mark.real_data
 
@@ -65,7 +65,7 @@ def test_the_papers_test_pipeline_gives_what_opencv_reads(root):
 
 
 def test_the_packaged_split_is_the_official_one(root):
-    runs = [number for first, last in TEST_RUNS for number in range(first, last + 1)]
+    runs = [number for first, last in TABLES["test_runs"] for number in range(first, last + 1)]
     assert runs == [int(frame["frame_id"]) for frame in frames(root, "test")]
 
 

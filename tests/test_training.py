@@ -196,9 +196,9 @@ class TestWorkFolder:
 
     def test_the_log_follows_alpha_and_gamma_from_zero(self, checkpoint):
         for name in "alpha", "gamma":
-            key = f"neck.correct.3/{name}_depth"
+            key = f"neck.correct.1/{name}_depth"
             values = [row[key] for row in logged(checkpoint.parent) if key in row]
-            last = weights(checkpoint)[f"neck.correct.3.to_depth.{name}"]
+            last = weights(checkpoint)[f"neck.correct.1.to_depth.{name}"]
             assert values[0] == 0 and values[-1] == last != 0
 
 

@@ -86,13 +86,15 @@ def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[
         model: The segmentor.
         prepared: One frame, as the test pipeline gives it.
     """
-    found: dict[str, dict[str, Tensor]] = {}
-
-    def keep(title: str, block: str, module: nn.Module, inputs: Any, output: Tensor) -> None:
-        found.setdefault(title, {})[block] = output.mean(1, keepdim=True)
-
     segmentor: Any = model
     inputs = segmentor.data_preprocessor(pseudo_collate([prepared]))["inputs"]
+    height, width = prepared["inputs"].shape[1:]  # Padding lies below and to the right.
+    found: dict[str, dict[str, np.ndarray]] = {}
+
+    def keep(title: str, block: str, module: nn.Module, _: Any, output: Tensor) -> None:
+        mean = resize_to(output.mean(1, keepdim=True), inputs.shape[2:])
+        found.setdefault(title, {})[block] = mean[0, 0, :height, :width].cpu().numpy()
+
     with ExitStack() as hooks:
         blocks = [(n, m) for n, m in segmentor.named_modules() if isinstance(m, Explainable)]
         for name, block in blocks:
@@ -100,14 +102,7 @@ def inner_maps(model: nn.Module, prepared: Mapping[str, Any]) -> dict[str, dict[
                 hooks.enter_context(module.register_forward_hook(partial(keep, title, name)))
         if blocks:
             segmentor.extract_feat(inputs)  # The whole frame, even if it is scored in windows.
-    height, width = prepared["inputs"].shape[1:]  # Padding lies below and to the right.
-    return {
-        title: {
-            name: resize_to(values, inputs.shape[2:])[0, 0, :height, :width].cpu().numpy()
-            for name, values in by_block.items()
-        }
-        for title, by_block in found.items()
-    }
+    return found
 
 
 def _rank_frames(

@@ -101,9 +101,7 @@ def _new_splits(survey: Survey) -> dict[str, list[str]]:
     """The last frames are held out, not random ones, as neighbours tend to show the same scene."""
     names = list(survey.frames)
     if len(names) < 2:
-        raise UserError(
-            f"{survey.root} has one frame. Add more, to train on some and score others."
-        )
+        raise UserError(f"{survey.root} has one frame. Add more, to train on and to score.")
     cut = len(names) - max(round(_HELD_OUT * len(names)), 1)
     survey.splits = {"train": names[:cut], "val": names[cut:]}
     for split, frames in survey.splits.items():

@@ -5,7 +5,6 @@ from typing import Any
 
 from ..datasets.prepare import nyuv2, scannet, sunrgbd
 from ..datasets.prepare.writer import require_target, write_dataset
-from ..errors import OUT_OF_SPACE, UserError
 from ..files.atomic import sole_writer_in
 
 _PLANS: dict[str, Any] = {"nyuv2": nyuv2.plan, "sunrgbd": sunrgbd.plan, "scannet": scannet.plan}
@@ -27,15 +26,7 @@ def prepare(
     require_target(target, request)
     if download:
         nyuv2.download(source)
-    try:
-        with _PLANS[dataset](source, **options) as plan, sole_writer_in(target):
-            write_dataset(plan, target, request)
-    except OSError as error:
-        if error.errno not in OUT_OF_SPACE:
-            raise
-        raise UserError(
-            f"The disk is full, at {error.filename or 'the temporary folder'}. Make room and run "
-            "the same command: it goes on where it stopped."
-        ) from error
+    with _PLANS[dataset](source, **options) as plan, sole_writer_in(target):
+        write_dataset(plan, target, request)
     counts = (f"{len(frames)} {name}" for name, frames in plan.splits.items())
     print(f"{target} is ready: {', '.join(counts)}")

@@ -71,24 +71,13 @@ def profile(
     if not cases:
         raise UserError("Name a config or a model to profile.")
     latencies = _time_runs(cases, warmup, passes)
-    rows = [
-        {
-            "format": PROFILE_FORMAT,
-            "config": model_name(cfg, {}),
-            **_measure(*case, parameters, min(passes, _PASSES_BY_PART)),
-            "latency_ms": fmean(runs),
-            "fps": 1000 / fmean(runs),
-            "run_latencies_ms": runs,
-            "input_size": list(size),
-            "device": _name_of(target),
-            "warmup": warmup,
-            "passes": passes,
-            "optimised": not plain,
-        }
-        for cfg, case, parameters, runs in zip(
-            tqdm(cfgs, "By module", delay=1), cases, sizes, latencies, strict=True
-        )
-    ]
+    method = {"input_size": list(size), "device": _name_of(target), "optimised": not plain}
+    method |= {"format": PROFILE_FORMAT, "warmup": warmup, "passes": passes}
+    rows = []
+    for place, runs in enumerate(tqdm(latencies, "By module", delay=1)):
+        measured = _measure(*cases[place], sizes[place], min(passes, _PASSES_BY_PART))
+        times = {"latency_ms": fmean(runs), "fps": 1000 / fmean(runs), "run_latencies_ms": runs}
+        rows.append({"config": model_name(cfgs[place], {}), **measured, **times, **method})
     print("\n\n".join(map(as_text, reversed(cost_tables(rows)))))
     return rows
 

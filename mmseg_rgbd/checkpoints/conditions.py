@@ -127,11 +127,8 @@ def _flat(value: Any, name: str = "") -> dict[str, Any]:
         # A config can hold a class in place of its name.
         text = json.dumps(value, default=lambda item: getattr(item, "__name__", str(item)))
         return {} if value is None else {name: json.loads(text)}
-    return {
-        path: leaf
-        for key, item in parts
-        for path, leaf in _flat(item, f"{name}.{key}" if name else str(key)).items()
-    }
+    branches = (_flat(item, f"{name}.{key}" if name else str(key)) for key, item in parts)
+    return {path: leaf for branch in branches for path, leaf in branch.items()}
 
 
 def model_name(cfg: Any, run: Mapping[str, Any]) -> str:

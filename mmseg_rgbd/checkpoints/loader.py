@@ -186,12 +186,11 @@ def require_fitting(model: nn.Module, weights: Mapping[str, Any], source: object
 
 def _misfits(model: nn.Module, weights: Mapping[str, Any]) -> dict[str, list[str]]:
     wanted = {key: tensor.shape for key, tensor in model.state_dict().items()}
+    shared = [key for key in wanted if key in weights]
     problems = {
         "lacks": [key for key in wanted if key not in weights],
         "has no use here for": [key for key in weights if key not in wanted],
-        "has other shapes for": [
-            k for k in wanted if k in weights and weights[k].shape != wanted[k]
-        ],
+        "has other shapes for": [key for key in shared if weights[key].shape != wanted[key]],
     }
     return {problem: keys for problem, keys in problems.items() if keys}
 

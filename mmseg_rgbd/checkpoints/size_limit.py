@@ -33,7 +33,5 @@ class SizeLimit(TorchFunctionMode):
             self.tensors -= 1
             self.values -= func(*args, **{**(kwargs or {}), "device": "meta"}).numel()
             if min(self.tensors, self.values) < 0:
-                raise UserError(
-                    f"{self.source} describes a far larger model than it holds. Export it again."
-                )
+                raise UserError(f"{self.source} asks for a far larger model than it holds.")
         return func(*args, **(kwargs or {}))

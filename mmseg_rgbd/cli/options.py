@@ -120,14 +120,11 @@ def add_run_arguments(parser: ArgumentParser) -> None:
     Args:
         parser: A command's parser.
     """
-    add, under_torchrun = parser.add_argument, "TORCHELASTIC_RUN_ID" in os.environ
+    add = parser.add_argument
+    launcher = "pytorch" if "TORCHELASTIC_RUN_ID" in os.environ else "none"
     add("--work-dir", metavar="DIR", help="default: work_dirs/CONFIG_NAME")
     add("--seed", type=SEED, metavar="N", help="a seed in place of the config's")
-    add(
-        "--launcher",
-        choices=["none", "pytorch", "slurm", "mpi"],
-        default="pytorch" if under_torchrun else "none",
-        help="how the processes were started; default: pytorch under torchrun, otherwise none",
-    )
+    meaning = "how the processes were started; default: pytorch under torchrun, otherwise none"
+    add("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default=launcher, help=meaning)
     add("--local-rank", "--local_rank", dest="local_rank", help=SUPPRESS)
     add_shared(parser, "--data-root --device --cfg-options")

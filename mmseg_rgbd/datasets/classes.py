@@ -19,10 +19,5 @@ SCANNET_NYU_IDS = (*range(1, 13), 14, 16, 24, 28, 33, 34, 36, 39)
 SCANNET = tuple(NYUV2[nyu_id - 1] for nyu_id in SCANNET_NYU_IDS)
 ROOMS = ("wall", "floor", "ceiling", "crate", "plate", "dome", "bowl")
 
-CLASSES = {
-    "nyuv2": NYUV2,
-    "nyuv2-13": NYUV2_13,
-    "sunrgbd": SUNRGBD,
-    "scannet": SCANNET,
-    "rooms": ROOMS,
-}
+CLASSES: dict[str, tuple[str, ...]] = {"nyuv2": NYUV2, "nyuv2-13": NYUV2_13, "sunrgbd": SUNRGBD}
+CLASSES |= {"scannet": SCANNET, "rooms": ROOMS}

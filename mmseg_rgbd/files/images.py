@@ -202,9 +202,7 @@ def require_plain_tiff(path: str | PathLike[str]) -> None:
             tags.load(file)
             require_small(path, tags[Tag.ImageWidth] * tags[Tag.ImageLength])
         except (SyntaxError, KeyError, TypeError, struct.error) as error:
-            raise UserError(
-                f"Cannot read {path}: it is no whole TIFF file. Save it again."
-            ) from error
+            raise UserError(f"Cannot read {path}: this TIFF is damaged. Save it again.") from error
     if tags.get(Tag.Orientation, 1) != 1:
         # Both Pillow and OpenCV would rotate the image by this tag.
         raise UserError(

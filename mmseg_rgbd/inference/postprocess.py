@@ -37,9 +37,8 @@ def to_frame(
     left, right, top, bottom = sample.get("img_padding_size", sample.get("padding_size", [0] * 4))
     logits = resized(logits, input_size)
     for axis in axes:
-        before, after, mirror = (
-            (top, bottom, "vertical") if axis == ROWS else (left, right, "horizontal")
-        )
+        before, after = (top, bottom) if axis == ROWS else (left, right)
+        mirror = "vertical" if axis == ROWS else "horizontal"
         logits = logits.narrow(axis, before, logits.shape[axis] - before - after)
         if sample.get("flip") and sample.get("flip_direction") == mirror:
             logits = logits.flip(axis)

@@ -133,17 +133,13 @@ def _colour_encoded_once(encoder: Any) -> AbstractContextManager[Any]:
 
 def _require_same_scoring(models: Sequence[TrainedModel]) -> None:
     """Raise a UserError if the models differ in label size, absent-class rule or `test_cfg`."""
-    first, *others = (
-        {
-            "label size": model.prepare(model.frame(0))["data_samples"].ori_shape,
-            "absent_classes": model.metric().absent_classes,
-            "test_cfg": scoring_settings(model.cfg, "test")["inference"],
-        }
-        for model in models
-    )
-    for model, own in zip(models[1:], others, strict=True):
+    first: dict[str, Any] = {}
+    for model in models:
+        own = {"label size": model.prepare(model.frame(0))["data_samples"].ori_shape}
+        own["absent_classes"] = model.metric().absent_classes
+        own["test_cfg"] = scoring_settings(model.cfg, "test")["inference"]
         for key, value in own.items():
-            if value != first[key]:
+            if value != first.setdefault(key, value):
                 raise UserError(
                     f"{models[0].name} is scored with {key} {first[key]}, but {model.name} with "
                     f"{value}. Score them alike, or give them in separate commands."

@@ -1,5 +1,6 @@
 """Has mmseg's registries import our modules, if mmseg is imported after this package."""
 
+import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -23,13 +24,14 @@ class LateRegistration:
             require_one_family()
         if name != "mmseg.registry":
             return None
-        spec, modules = PathFinder.find_spec(name, path), self.modules
+        spec, hook = PathFinder.find_spec(name, path), self
 
         class Loader(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
                 super().exec_module(module)
+                sys.meta_path.remove(hook)  # It has done its job.
                 for registry in (getattr(module, each) for each in module.__all__):
-                    registry._locations = [*registry._locations, *modules]
+                    registry._locations = [*registry._locations, *hook.modules]
 
         if spec and spec.origin:
             spec.loader = Loader(name, spec.origin)

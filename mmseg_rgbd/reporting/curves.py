@@ -65,16 +65,10 @@ def _progress(result: Result) -> list[Cell]:
 def _curves(latest: Result, run: Sequence[Result]) -> _Curves:
     """Return one run's training losses from its latest result, and its validation losses."""
     steps, done = latest.run["iterations_per_epoch"], latest.run["iteration"]
-    training = [
-        (min(epoch, done / steps), loss)
-        for epoch, loss in enumerate(latest.run["epoch_loss"], 1)
-        if loss is not None
-    ]
-    validation = {
-        result.run["iteration"] / steps: result.scores["Loss"]
-        for result in run
-        if result.is_validation and "Loss" in result.scores
-    }
+    losses = enumerate(latest.run["epoch_loss"], 1)
+    training = [(min(epoch, done / steps), loss) for epoch, loss in losses if loss is not None]
+    scored = [result for result in run if result.is_validation and "Loss" in result.scores]
+    validation = {result.run["iteration"] / steps: result.scores["Loss"] for result in scored}
     return {"training": training, "validation": sorted(validation.items())}
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from html import escape
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 from matplotlib import rc_context
 
@@ -18,17 +17,6 @@ _HEAD = f"""<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 {Path(__file__).with_suffix(".css").read_text(encoding="utf-8")}</style>"""
-_PLOT_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,  # A name may hold dollar signs.
-    "svg.fonttype": "none",  # Keep text as text, as the browser's fonts cover every language.
-    "pdf.fonttype": 42,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "0.9",
-    "legend.frameon": False,
-}
 
 
 def document_files(blocks: Sequence[Block], name: str) -> dict[str, bytes]:
@@ -65,7 +53,7 @@ def document_files(blocks: Sequence[Block], name: str) -> dict[str, bytes]:
 def _render(plot: Plot) -> dict[str, bytes]:
     """Return the plot's PNG, PDF and SVG files, by suffix."""
     pictures = {}
-    with rc_context(_PLOT_STYLE):
+    with rc_context(fname=Path(__file__).with_suffix(".mplstyle")):
         figure = plot.draw()
         for suffix in "png", "pdf", "svg":
             figure.savefig(content := BytesIO(), format=suffix, dpi=150)

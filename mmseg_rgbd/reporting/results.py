@@ -87,9 +87,7 @@ def read_saved(sources: Sequence[str | Path]) -> Saved:
             saved.robustness.append(content)
             newest = ROBUSTNESS_FORMAT
         else:
-            raise UserError(
-                f"{path} is not a result of test, score, profile or robustness. Leave it out."
-            )
+            raise UserError(f"{path} is not a result of test, score, profile or robustness.")
         require_known_format(first["format"], newest, path)
     return saved
 

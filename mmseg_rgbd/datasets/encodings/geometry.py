@@ -10,15 +10,9 @@ from torch import Tensor
 from ...files.camera import Intrinsics
 from ...layers.free_size import free_size
 from ...layers.resize import resize_to
+from . import surfaces
 from .simple import DepthEncoding
-from .surfaces import (
-    KINECT_FIELD_OF_VIEW,
-    assumed_camera,
-    filled,
-    floor_level,
-    rays_through,
-    up_direction,
-)
+from .surfaces import KINECT_FIELD_OF_VIEW
 
 _NEAR, _FAR, _CEILING = 0.3, 12.0, 3.5  # These limits are in metres.
 
@@ -51,7 +45,7 @@ class GeometryDepth(DepthEncoding):
         scale = self.pixels / (height * height + width * width) ** 0.5
         rows, columns = free_size([max(math.floor(n * scale + 0.5), 2) for n in (height, width)])
         if camera is None:
-            camera = assumed_camera(rows, columns, self.pixels, self.field_of_view)
+            camera = surfaces.assumed_camera(rows, columns, self.pixels, self.field_of_view)
         else:
             camera = _scaled_camera(camera, rows / height, columns / width)
         valid = (metres > 0).to(metres.dtype)
@@ -59,15 +53,15 @@ class GeometryDepth(DepthEncoding):
         sums = torch.cat([valid / metres.clamp(_NEAR, _FAR), valid], 1)
         sums = F.adaptive_avg_pool2d(sums, (rows, columns))
         measured = sums[:, 1:]
-        disparity = filled(sums, self.pixels.bit_length()).clamp(1 / _FAR, 1 / _NEAR)
+        disparity = surfaces.filled(sums, self.pixels.bit_length()).clamp(1 / _FAR, 1 / _NEAR)
 
-        rays = rays_through(sums, camera)
+        rays = surfaces.rays_through(sums, camera)
         across, down = _gradients(F.avg_pool2d(_padded(disparity), 3, 1)).chunk(2, 1)
         slopes = torch.cat([camera.fx * across, camera.fy * down], 1)
         # A plane is disparity = a*x + b*y + c, and -(a, b, c) is its normal towards the camera.
         offset = disparity - (slopes * rays[:2]).sum(1, keepdim=True)
         normals = -F.normalize(torch.cat([slopes, offset], 1), dim=1)
-        up = up_direction(normals, measured)
+        up = surfaces.up_direction(normals, measured)
         level = (rays / disparity * up).sum(1, keepdim=True)
         lowest = level.flatten(1).topk(rows * columns // 100 + 1, largest=False).values[:, -1]
         log_depth = -disparity.log()
@@ -75,7 +69,7 @@ class GeometryDepth(DepthEncoding):
         channels = [
             measured,
             (log_depth - math.log(_NEAR)) / math.log(_FAR / _NEAR),
-            (level - floor_level(lowest)) / _CEILING,
+            (level - surfaces.floor_level(lowest)) / _CEILING,
             (1 + (normals * up).sum(1, keepdim=True)) / 2,
             normals[:, 2:].abs(),
             (10 * _gradients(log_depth).square().sum(1, keepdim=True).sqrt()).tanh(),

@@ -8,15 +8,9 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ...files.camera import Intrinsics
+from . import surfaces
 from .simple import DepthEncoding
-from .surfaces import (
-    KINECT_FIELD_OF_VIEW,
-    assumed_camera,
-    filled,
-    floor_level,
-    rays_through,
-    up_direction,
-)
+from .surfaces import KINECT_FIELD_OF_VIEW
 
 # Planes are fitted in windows of these radii, in pixels: one for the angle, and one for gravity.
 _ANGLE_RADIUS, _GRAVITY_RADIUS = 3, 10
@@ -46,20 +40,21 @@ class HHADepth(DepthEncoding):
         """Encode (B, 1, H, W) metres as (B, 3, H, W) values from 0 to 1."""
         rows, columns = metres.shape[2:]
         diagonal = math.hypot(rows, columns)
-        camera = camera or assumed_camera(rows, columns, diagonal, self.field_of_view)
+        camera = camera or surfaces.assumed_camera(rows, columns, diagonal, self.field_of_view)
         valid = (metres > 0).to(metres.dtype)
         sums = torch.cat([valid / metres.clamp_min(1e-3), valid], 1)
-        disparity = filled(sums, max(rows, columns).bit_length()).clamp_min(1e-3)
-        rays = rays_through(metres, camera)
+        disparity = surfaces.filled(sums, max(rows, columns).bit_length()).clamp_min(1e-3)
+        rays = surfaces.rays_through(metres, camera)
 
         coarse = _normals(disparity, rays, camera, _GRAVITY_RADIUS)
-        up = up_direction(*(m[..., ::_GRAVITY_STRIDE, ::_GRAVITY_STRIDE] for m in (coarse, valid)))
+        sparse = (maps[..., ::_GRAVITY_STRIDE, ::_GRAVITY_STRIDE] for maps in (coarse, valid))
+        up = surfaces.up_direction(*sparse)
         height = (rays / disparity * up).sum(1, keepdim=True)
         lowest = torch.where(metres > 0, height, 0).amin((1, 2, 3))
         along = (_normals(disparity, rays, camera, _ANGLE_RADIUS) * up).sum(1, keepdim=True)
         channels = [
             310 * disparity.clamp_max(1),
-            100 * (height - floor_level(lowest)),
+            100 * (height - surfaces.floor_level(lowest)),
             38 + along.clamp(-1, 1).acos().rad2deg(),
         ]
         return torch.cat(channels, 1).round().clamp(0, 255) / 255 * valid.amax((2, 3), keepdim=True)

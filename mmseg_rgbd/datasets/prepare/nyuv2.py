@@ -6,15 +6,17 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import yaml
 
 from ...errors import UserError, first_line
 from ..classes import NYUV2, NYUV2_13
 from .archive import reading
-from .nyuv2_tables import CLASS_13_OF_40, CLASS_40_OF_894, TEST_RUNS
 from .writer import Images, Plan
 
 URL = "http://horatio.cs.nyu.edu/mit/silberman/nyu_depth_v2/nyu_depth_v2_labeled.mat"
 SHA256 = "2d724b0c0ab358aa1ce5df855e5bd14a2279ab7202efe22f32a30d612dcb86aa"
+# The official split and class mappings ship with the package, so that one download is enough.
+TABLES = yaml.safe_load(Path(__file__).with_name("nyuv2_tables.yml").read_bytes())
 
 _FILE = "nyu_depth_v2_labeled.mat"
 _FRAMES = 1449
@@ -57,9 +59,9 @@ def plan(source: Path, *, classes: int = 40, raw_depth: bool = False) -> Iterato
     if not path.is_file():
         raise UserError(f"{source} holds no {_FILE}. Give its folder, or add --download.")
     names: Sequence[str] = NYUV2
-    table = np.array([0, *CLASS_40_OF_894], np.uint8)
+    table = np.array([0, *TABLES["class_40_of_894"]], np.uint8)
     if classes == len(NYUV2_13):
-        names, table = NYUV2_13, np.array([0, *CLASS_13_OF_40], np.uint8)[table]
+        names, table = NYUV2_13, np.array([0, *TABLES["class_13_of_40"]], np.uint8)[table]
 
     with reading(path):
         file = h5py.File(path)
@@ -80,7 +82,7 @@ def plan(source: Path, *, classes: int = 40, raw_depth: bool = False) -> Iterato
                 raise UserError(f"{path} has labels over 894 in frame {frame}. Download it again.")
             return Images(rgb, np.round(1000 * metres), table[raw_ids])
 
-        test = {number for first, last in TEST_RUNS for number in range(first, last + 1)}
+        test = {number for start, end in TABLES["test_runs"] for number in range(start, end + 1)}
         train = set(range(1, _FRAMES + 1)) - test
         numbers = {"train": sorted(train), "test": sorted(test)}
         splits = {split: [f"{number:04d}" for number in numbers[split]] for split in numbers}

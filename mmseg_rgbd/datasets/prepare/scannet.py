@@ -77,9 +77,7 @@ def _read_frame(archive: Archive, frame: str, *, has_label: bool) -> Images:
         member = f"{scene}/label/{number}.png"
         nyu_ids = np.asarray(archive.image(member).resize(depth.size, Image.Resampling.NEAREST))
         if nyu_ids.max() > len(NYUV2):
-            raise UserError(
-                f"{archive.where(member)} has ids over 40. Give the 25k frames' labels."
-            )
+            raise UserError(f"{archive.where(member)} has ids over 40. Give the 25k set's labels.")
         table = np.zeros(len(NYUV2) + 1, np.uint8)
         table[list(SCANNET_NYU_IDS)] = range(1, len(SCANNET) + 1)
         label = table[nyu_ids]

@@ -142,9 +142,7 @@ def _write_frame(target: Path, frame: str, images: Images, num_classes: int) -> 
     if label is not None:
         require_same_size(f"Frame {frame}'s label", label.shape, "its colour", rgb.shape)
         if label.min() < 0 or label.max() > num_classes:
-            raise UserError(
-                f"Frame {frame} has labels outside 0 to {num_classes}. Check the source."
-            )
+            raise UserError(f"Frame {frame} has ids outside 0 to {num_classes}. Check the source.")
         write_image(target / "label" / f"{frame}.png", label.astype(np.uint8))
     if jpeg is None:
         write_image(target / "rgb" / f"{frame}.png", rgb)

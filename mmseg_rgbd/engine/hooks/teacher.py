@@ -38,9 +38,7 @@ class TeacherHook(Hook):
         try:
             trained = load_model(resolve_model(*self.paths), device=str(ours.device))
         except UserError as error:
-            raise UserError(
-                f"{error}\nTrain the teacher first, or name it in TeacherHook."
-            ) from error
+            raise UserError(f"{error}\nTrain the teacher first, or name another.") from error
         if trained.classes != classes_of(runner):
             raise UserError(f"The teacher {name} was trained on other classes than the student.")
         trained.optimise()

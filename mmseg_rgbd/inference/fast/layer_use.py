@@ -41,11 +41,8 @@ def layers_only_called(
         return set(), []  # The block passes `self` to other code, which could do anything with it.
     called = {name for name, _ in block.named_children() if counts[name] == uses[name]}
     once = {name for name in called if uses[name] == 1}
-    chained = [
-        (_own_attribute(call.args[0].func), name)
-        for name, call in calls
-        if call.args and isinstance(call.args[0], ast.Call)
-    ]
+    firsts = [(name, call.args[0]) for name, call in calls if call.args]
+    chained = [(_own_attribute(a.func), name) for name, a in firsts if isinstance(a, ast.Call)]
     return called, [pair for pair in chained if once.issuperset(pair)]
 
 

@@ -98,12 +98,12 @@ class FastSegmentor(EncoderDecoder):
         """Return True if predicting is `head_logits` and then the usual post-processing alone."""
         steps = "predict", "inference", "whole_inference", "encode_decode", "postprocess_result"
         head = type(self.decode_head)
+        upsamplers = BaseDecodeHead.predict_by_feat, PyramidHead.predict_by_feat
         return (
             all(getattr(type(self), step) is getattr(FastSegmentor, step) for step in steps)
             and self.test_cfg.get("mode", "whole") == "whole"
             and head.predict is BaseDecodeHead.predict
-            and head.predict_by_feat
-            in (BaseDecodeHead.predict_by_feat, PyramidHead.predict_by_feat)
+            and head.predict_by_feat in upsamplers
         )
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict[str, Any]]) -> Tensor:

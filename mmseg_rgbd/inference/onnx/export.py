@@ -47,9 +47,7 @@ def export_onnx(
     if not all(map(find_spec, ("onnx", "onnxscript", "onnxruntime"))):
         raise UserError('To write ONNX, run: pip install "mmseg_rgbd[onnx]"')
     if size is None and (intrinsics or trained.model.test_cfg.get("mode") == "slide"):
-        raise UserError(
-            "Intrinsics and sliding windows hold at one size. Give --size HEIGHT WIDTH."
-        )
+        raise UserError("Intrinsics and sliding windows need one size. Give --size HEIGHT WIDTH.")
     import onnx_ir
     import onnxruntime
 

@@ -96,14 +96,10 @@ def _weights_not_loaded(source: dict[str, Tensor], backbone: nn.Module) -> list[
 
     Vectors are left out, because dense backbones add output norms that a classifier lacks.
     """
-    return [
-        name
-        for name, weight in backbone.named_parameters()
-        if weight.ndim > 1
-        and name.endswith("weight")
-        and not any(
-            torch.equal(tensor.to(weight), weight)
-            for key, tensor in source.items()
-            if f".{key}".endswith(f".{name}")
-        )
-    ]
+    missing = []
+    for name, weight in backbone.named_parameters():
+        if weight.ndim > 1 and name.endswith("weight"):
+            namesakes = (tensor for key, tensor in source.items() if f".{key}".endswith(f".{name}"))
+            if not any(torch.equal(tensor.to(weight), weight) for tensor in namesakes):
+                missing.append(name)
+    return missing

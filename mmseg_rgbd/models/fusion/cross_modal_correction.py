@@ -132,17 +132,11 @@ class CCM(nn.Module):
 
     def explained_maps(self) -> dict[str, nn.Module]:
         """Return, by title, the layers whose outputs the `explain` command draws."""
-        return {
-            "Prior": self.prior,
-            "Gate into RGB": self.to_rgb.gate,
-            "Gate into depth": self.to_depth.gate,
-        }
+        gates = {"Gate into RGB": self.to_rgb.gate, "Gate into depth": self.to_depth.gate}
+        return {"Prior": self.prior, **gates}
 
     def logged_scalars(self) -> dict[str, float]:
         """Return α and γ of both directions, which FusionScalarsHook writes to the log."""
-        return {
-            "alpha_rgb": self.to_rgb.alpha.item(),
-            "alpha_depth": self.to_depth.alpha.item(),
-            "gamma_rgb": self.to_rgb.gamma.item(),
-            "gamma_depth": self.to_depth.gamma.item(),
-        }
+        alphas = {"alpha_rgb": self.to_rgb.alpha, "alpha_depth": self.to_depth.alpha}
+        gammas = {"gamma_rgb": self.to_rgb.gamma, "gamma_depth": self.to_depth.gamma}
+        return {name: value.item() for name, value in (alphas | gammas).items()}
