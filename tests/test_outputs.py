@@ -1,6 +1,7 @@
 """Every output is whole or absent, and never replaces what other work made."""
 
 import json
+import os
 import resource
 import shutil
 import signal
@@ -145,3 +146,9 @@ def test_a_console_that_lacks_a_classs_letters_still_prints(rooms, monkeypatch):
     assert run("score", rooms / "label", rooms / "label", "--classes", "classes.txt") == 0
     sys.stdout.flush()
     assert rb"\u5e8a" in console.getvalue()
+
+
+def test_a_pipe_is_neither_read_nor_replaced(rooms, capsys):
+    os.mkfifo("pipe")
+    assert run("check", rooms, "--json", "pipe", "--overwrite") == 1
+    assert "not a plain file" in capsys.readouterr().err and Path("pipe").is_fifo()

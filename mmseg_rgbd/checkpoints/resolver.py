@@ -57,7 +57,7 @@ def resolve_weights(name: str | Path, config: Any = None) -> ModelSource:
     if name in SHIPPED or not (folder := Path(name).expanduser()).is_dir():
         return ModelSource(str(name), config)
     if (last := latest_checkpoint(folder)) is None:
-        raise UserError(f"{name} holds no checkpoint. Give one run's work folder, or a checkpoint.")
+        raise UserError(f"{name} holds no checkpoint. Give the work folder of one run.")
     return ModelSource(str(last), folder / RUN_CONFIG if config is None else config, folder)
 
 

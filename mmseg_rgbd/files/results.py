@@ -25,6 +25,8 @@ def claim_file(path: Path, work: object, *, overwrite: bool) -> str:
         work: Plain data that tells this work from other work.
         overwrite: Whether the user allows any file to be replaced.
     """
+    if path.exists() and not path.is_file():  # Such as /dev/stdout, which a rename would remove.
+        raise UserError(f"{path} is not a plain file. Give the name of a new file.")
     mark = settings_digest(work)
     content = path.read_bytes() if path.exists() and not overwrite else b""
     if content.strip(b"[]\n") and mark.encode() not in content:
