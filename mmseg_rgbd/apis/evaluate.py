@@ -93,13 +93,14 @@ def evaluate(
         runner = RGBDRunner.from_cfg(cfg)
     runner.encoder = encoder
     runner.register_hook(_OptimiseHook(), "LOWEST")
+    wanted = (metric.get("output_dir"), ".png"), (show_dir, ".jpg")
+    outputs = [(folder, suffix) for folder, suffix in wanted if folder]
     with ExitStack() as results:
-        for folder, suffix in (metric.get("output_dir"), ".png"), (show_dir, ".jpg"):
-            if folder and is_main_process():
-                frames = frames_of(runner.test_dataloader.dataset)
+        if outputs and is_main_process():
+            work, frames = describe_model(source, cfg), frames_of(runner.test_dataloader.dataset)
+            for folder, suffix in outputs:
                 paths = {result_path(f, folder, suffix): f["img_path"] for f in frames}
                 sources = {path.relative_to(folder).as_posix(): paths[path] for path in paths}
-                work = describe_model(source, cfg)
                 filled = ResultsFolder(folder, "test", work, overwrite, source.weights)
                 results.enter_context(filled).claim(sources)
         metrics = runner.test()
