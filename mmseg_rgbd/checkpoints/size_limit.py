@@ -33,5 +33,7 @@ class SizeLimit(TorchFunctionMode):
             self.tensors -= 1
             self.values -= func(*args, **{**(kwargs or {}), "device": "meta"}).numel()
             if min(self.tensors, self.values) < 0:
-                raise UserError(f"{self.source} asks for a far larger model than it holds.")
+                raise UserError(
+                    f"{self.source} describes a far larger model than it holds. Export it again."
+                )
         return func(*args, **(kwargs or {}))

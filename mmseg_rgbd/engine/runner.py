@@ -132,7 +132,9 @@ class RGBDRunner(AdaptableRunner):
             seed = read_checkpoint(latest)["meta"].get("seed", self.seed)
             is_default = self.adopts_seed and not self.cfg.get("randomness", {}).get("seed")
             if seed != self.seed and not is_default:
-                raise UserError(f"{latest} has another seed. Resume with --seed {seed}.")
+                raise UserError(
+                    f"{latest} has the seed {seed}, not {self.seed}. Resume with --seed {seed}."
+                )
             self.set_seed(seed)
             self.start_from(str(latest), resume=True)
             self.loads_every_weight = True

@@ -106,7 +106,9 @@ class ResultsFolder:
         for name, source in {} if self.overwrite else sources.items():
             digest = self._digest(name)
             if digest and self.files.get(name) not in ([source, None], [source, digest]):
-                raise UserError(f"{self.folder / name} exists, and other work made it. {_FIX}")
+                raise UserError(
+                    f"{self.folder / name} exists, and other work made or changed it. {_FIX}"
+                )
 
     @contextmanager
     def _recording(self) -> Iterator[None]:

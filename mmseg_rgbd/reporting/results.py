@@ -87,7 +87,9 @@ def read_saved(sources: Sequence[str | Path]) -> Saved:
             saved.robustness.append(content)
             newest = ROBUSTNESS_FORMAT
         else:
-            raise UserError(f"{path} is not a result of test, score, profile or robustness.")
+            raise UserError(
+                f"{path} is not a result of test, score, profile or robustness. Leave it out."
+            )
         require_known_format(first["format"], newest, path)
     return saved
 
